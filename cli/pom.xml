@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.longshore</groupId>
+    <artifactId>longshore</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+  <artifactId>longshore-cli</artifactId>
+  <description>The longshore command.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.longshore</groupId>
+      <artifactId>longshore-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.longshore</groupId>
+      <artifactId>longshore-sidecar</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.longshore</groupId>
+      <artifactId>longshore-plugin-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.longshore</groupId>
+      <artifactId>longshore-test-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

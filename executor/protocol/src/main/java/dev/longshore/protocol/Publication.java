@@ -1,0 +1,4 @@
+package dev.longshore.protocol;
+
+/** The target's record that this job has published a table. */
+public record Publication(String target, long rows, long bytes) {}

@@ -1,0 +1,16 @@
+package dev.longshore.protocol;
+
+import java.util.List;
+
+/**
+ * An entry of {@code spec.tables}, with the job's settings folded in.
+ *
+ * @param name the table or view; empty where the rule has a glob
+ * @param match a glob over tables, with {@code *} and {@code ?}; empty where the rule has a name
+ * @param as the name in the target; empty to keep the source's
+ */
+public record TableRule(String name, String match, List<String> exclude, String as, Mode mode) {
+    public TableRule {
+        exclude = List.copyOf(exclude);
+    }
+}

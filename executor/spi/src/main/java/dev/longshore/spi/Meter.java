@@ -1,0 +1,10 @@
+package dev.longshore.spi;
+
+/** A lane's hold on a running task. Its methods throw {@link LoadException} once the task must stop. */
+public interface Meter {
+    /** A source calls this about every 64 KiB and at its end. It blocks to hold a rate limit. */
+    void add(long rows, long bytes);
+
+    /** A target calls this last before each commit: a lane whose lease has run out commits nothing. */
+    void checkLease();
+}

@@ -1,0 +1,13 @@
+package dev.longshore.spi;
+
+import dev.longshore.protocol.Endpoint;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * @param owner names the job's staging and records in a target
+ * @param connectionName how the connection names itself to the server
+ * @param timeout how long the server may wait for this session, when silent, before ending it
+ */
+public record SessionSettings(
+        Endpoint endpoint, Optional<Credentials> credentials, String owner, String connectionName, Duration timeout) {}

@@ -1,0 +1,62 @@
+package dev.longshore.spi;
+
+import dev.longshore.protocol.Cut;
+import dev.longshore.protocol.Outcome;
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Receipt;
+import dev.longshore.protocol.Split;
+import dev.longshore.protocol.Staging;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A place to load into. It keeps the job's records (staging, receipts, publications), which alone say what is done.
+ * Every method may be called again after a failure whose outcome isn't known.
+ */
+public interface Target extends Session {
+    /** The existing tables, each with those that its foreign keys refer to. Writes nothing. */
+    List<Relation> list();
+
+    /**
+     * Refuses a table that could not be loaded, and returns the statements that would create and publish it. Writes
+     * nothing.
+     */
+    List<String> check(TargetTable table);
+
+    /** What this job has staged and published; nothing if it has no records here. Writes nothing. */
+    Outcome.Surveyed survey();
+
+    /** Creates the job's records if they are missing, and sweeps what other jobs left once it has expired. */
+    void prepare();
+
+    /** The table's publication, if this job has made it. */
+    Optional<Publication> published(String table);
+
+    /** The table's staging, if this epoch has it. */
+    Optional<Staging> committed(String table, long epoch);
+
+    /** Creates empty staging for this epoch, in place of any other epoch's. */
+    void stage(TargetTable table, long epoch, Cut cut, Meter meter);
+
+    /**
+     * Commits a split's rows and its receipt together. Returns empty, and adds no rows, if another attempt has committed
+     * any of its slices.
+     */
+    Optional<Receipt> write(TargetTable table, long epoch, Split split, Feed feed, Meter meter);
+
+    /**
+     * Closes the epoch, checks that the receipts cover each cut and match the staged rows, and makes all of these tables
+     * visible at once, with their publications. Of tables that are published already, it only returns the publications.
+     * It needs no source: staging remembers its shape.
+     */
+    List<Publication> publish(List<String> tables, long epoch, Meter meter);
+
+    /** Stages, writes and publishes a small unit, in one transaction where it can. The feeds are in the tables' order. */
+    List<Publication> loadWhole(List<TargetTable> tables, List<Feed> feeds, long epoch, Meter meter);
+
+    /** Drops these tables' staging, or all of the job's if none is named. Publications stay. */
+    void abort(List<String> tables);
+
+    /** Drops the job's staging and records. Nothing of the job can commit afterwards. */
+    void forget();
+}
