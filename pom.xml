@@ -275,5 +275,56 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- A module becomes an image by setting image.name, image.mainClass, image.jvmFlags and image.skip. -->
+      <id>images</id>
+      <properties>
+        <image.skip>true</image.skip>
+        <image.base>eclipse-temurin:25-jre</image.base>
+        <image.registry>localhost/longshore</image.registry>
+        <image.tag>${project.version}</image.tag>
+        <!-- buildTar writes target/jib-image.tar, build pushes, and dockerBuild loads into Docker. -->
+        <image.goal>buildTar</image.goal>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <version>3.5.2</version>
+            <configuration>
+              <skip>${image.skip}</skip>
+              <from>
+                <image>${image.base}</image>
+              </from>
+              <to>
+                <image>${image.registry}/${image.name}:${image.tag}</image>
+              </to>
+              <container>
+                <user>65532:65532</user>
+                <mainClass>${image.mainClass}</mainClass>
+                <jvmFlags>${image.jvmFlags},-XX:+UseSerialGC,-XX:+ExitOnOutOfMemoryError,-XX:-UsePerfData</jvmFlags>
+              </container>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>${image.goal}</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Runs only the suites that need a cluster; tests/suites has the other half. -->
+      <id>cluster</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
   </profiles>
 </project>

@@ -7,7 +7,7 @@ ROOT=${DEV%/deploy/dev}
 # Outside the home directory, since servers run as `nobody` when their caller is root.
 CACHE=${LONGSHORE_CACHE:-/var/tmp}
 TOOLS=$CACHE/longshore-tools
-export ROOT TOOLS
+export ROOT TOOLS PATH=$TOOLS/bin:$PATH
 
 die() {
   echo "${0##*/}: $*" >&2
@@ -40,4 +40,35 @@ need_conda() {
   have micromamba || die "install micromamba, which fetches $* from conda-forge, then try again"
   echo "Installing $* in $prefix" >&2
   (umask 022 && micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >&2)
+}
+
+# need_program PROGRAM CONDA_SPEC [DEBIAN_PACKAGE]: puts PROGRAM on PATH.
+need_program() {
+  if have "$1"; then
+    return
+  elif [[ -n ${3:-} ]] && can_install_debs; then
+    need_debs "$3"
+  else
+    need_conda "$CACHE/longshore-$1" "$1" "$2"
+    PATH=$PATH:$CACHE/longshore-$1/bin
+  fi
+}
+
+need_clients() {
+  need_program kubectl kubernetes-client
+  need_program helm kubernetes-helm
+}
+
+maven() { (cd "$ROOT" && ./mvnw --batch-mode --no-transfer-progress "$@"); }
+
+# choose_cluster ARGUMENT...: the flags that up, down and check share. Sets USE_KUBECONFIG.
+choose_cluster() {
+  case $* in
+    '') USE_KUBECONFIG=false ;;
+    --use-kubeconfig) USE_KUBECONFIG=true ;;
+    *) die "usage: ${0##*/} [--use-kubeconfig]" ;;
+  esac
+  if $USE_KUBECONFIG && [[ -z ${KUBECONFIG:-} ]]; then
+    die "--use-kubeconfig needs KUBECONFIG to name a cluster that you can spare"
+  fi
 }

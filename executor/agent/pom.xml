@@ -11,6 +11,13 @@
   <artifactId>longshore-agent</artifactId>
   <description>The executor container: it carries heartbeats between the sidecar and the operator.</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>executor</image.name>
+    <image.mainClass>dev.longshore.agent.AgentMain</image.mainClass>
+    <image.jvmFlags>-Xms8m,-Xmx64m,-Xss256k,-XX:TieredStopAtLevel=1</image.jvmFlags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.longshore</groupId>

@@ -11,6 +11,13 @@
   <artifactId>longshore-plugin-jdbc</artifactId>
   <description>Sources and targets for JDBC databases.</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>plugin</image.name>
+    <image.mainClass>dev.longshore.sidecar.SidecarMain</image.mainClass>
+    <image.jvmFlags>-XX:MaxRAMPercentage=60,--enable-native-access=ALL-UNNAMED</image.jvmFlags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.longshore</groupId>

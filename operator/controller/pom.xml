@@ -11,6 +11,13 @@
   <artifactId>longshore-controller</artifactId>
   <description>Reconcilers, pods, status and the heartbeat endpoint.</description>
 
+  <properties>
+    <image.skip>false</image.skip>
+    <image.name>operator</image.name>
+    <image.mainClass>dev.longshore.controller.OperatorMain</image.mainClass>
+    <image.jvmFlags>-XX:MaxRAMPercentage=60,-XX:TieredStopAtLevel=1</image.jvmFlags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.longshore</groupId>

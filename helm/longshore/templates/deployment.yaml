@@ -1,0 +1,62 @@
+{{- $registry := .Values.images.registry }}
+{{- $tag := .Values.images.tag | default .Chart.AppVersion }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "longshore.namespacedMetadata" . | nindent 2 }}
+spec:
+  # Only the leader can answer a heartbeat, so the Service must have no other pod behind it.
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      {{- include "longshore.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "longshore.labels" . | nindent 8 }}
+      annotations: {{ toJson .Values.podAnnotations }}
+    spec:
+      serviceAccountName: longshore
+      enableServiceLinks: false
+      imagePullSecrets: {{ toJson .Values.images.pullSecrets }}
+      nodeSelector: {{ toJson .Values.nodeSelector }}
+      tolerations: {{ toJson .Values.tolerations }}
+      affinity: {{ toJson .Values.affinity }}
+      priorityClassName: {{ .Values.priorityClassName | quote }}
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: operator
+          image: "{{ $registry }}/operator:{{ $tag }}"
+          imagePullPolicy: {{ .Values.images.pullPolicy }}
+          env:
+            - {name: LONGSHORE_EXECUTOR_IMAGE, value: "{{ $registry }}/executor:{{ $tag }}"}
+            - {name: LONGSHORE_PLUGIN_IMAGE, value: "{{ $registry }}/plugin:{{ $tag }}"}
+            - {name: LONGSHORE_IMAGE_PULL_POLICY, value: {{ .Values.images.pullPolicy }}}
+            - {name: LONGSHORE_HEARTBEAT_URL, value: "http://longshore.{{ .Release.Namespace }}.svc:8080/heartbeat"}
+            - {name: LONGSHORE_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            - {name: LONGSHORE_POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            - {name: LONGSHORE_DEFAULT_MAX_CONNECTIONS, value: {{ .Values.defaultMaxConnections | quote }}}
+            - {name: LONGSHORE_LEASE_SECONDS, value: {{ .Values.leaseSeconds | quote }}}
+            - {name: LONGSHORE_SESSION_TIMEOUT_SECONDS, value: {{ .Values.sessionTimeoutSeconds | quote }}}
+          ports:
+            - {name: heartbeat, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: heartbeat}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 180
+          livenessProbe:
+            httpGet: {path: /healthz, port: heartbeat}
+            timeoutSeconds: 5
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: tmp, emptyDir: {}}

@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "longshore.namespacedMetadata" . | nindent 2 }}
+spec:
+  selector:
+    {{- include "longshore.selector" . | nindent 4 }}
+  ports:
+    - {name: heartbeat, port: 8080, targetPort: heartbeat}

@@ -1,0 +1,25 @@
+images:
+  # Holds the images operator, executor and plugin.
+  registry: localhost/longshore
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # For the operator's pod. A job names its own in spec.executor.imagePullSecrets.
+  pullSecrets: []
+
+# The most connections that all loads together hold to one server.
+defaultMaxConnections: 10
+# An executor that can't reach the operator for this long closes its connections.
+leaseSeconds: 30
+# A server ends the sessions of a silent executor after this long.
+sessionTimeoutSeconds: 30
+
+# The rest is for the operator's pod.
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 512Mi}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podAnnotations: {}
