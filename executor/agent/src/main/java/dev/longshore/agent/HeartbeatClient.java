@@ -1,0 +1,77 @@
+package dev.longshore.agent;
+
+import dev.longshore.protocol.PodLayout;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** Posts reports to the operator over a kept-alive connection. The JDK's older client starts sooner and is smaller. */
+final class HeartbeatClient {
+    private final URL url;
+    private final Path token;
+    private final int timeoutMillis;
+
+    HeartbeatClient(URL url, Path token, Duration timeout) {
+        this.url = url;
+        this.token = token;
+        this.timeoutMillis = Math.toIntExact(timeout.toMillis());
+    }
+
+    static final class Response {
+        final int status;
+        final byte[] body;
+
+        private Response(int status, byte[] body) {
+            this.status = status;
+            this.body = body;
+        }
+    }
+
+    Response post(byte[] report) throws IOException {
+        var connection = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
+        try {
+            connection.setConnectTimeout(timeoutMillis);
+            connection.setReadTimeout(timeoutMillis);
+            // A redirect would carry the token to somebody else.
+            connection.setInstanceFollowRedirects(false);
+            connection.setRequestProperty(
+                    "Authorization", "Bearer " + Files.readString(token).strip());
+            connection.setRequestProperty("Content-Type", "application/json");
+            connection.setDoOutput(true);
+            try (OutputStream out = connection.getOutputStream()) {
+                out.write(report);
+            }
+            int status = connection.getResponseCode();
+            if (status != HttpURLConnection.HTTP_OK) {
+                // The next attempt opens a new connection, which the Service may give to another replica.
+                connection.disconnect();
+                return new Response(status, new byte[0]);
+            }
+            return new Response(status, readReply(connection));
+        } catch (IOException e) {
+            connection.disconnect();
+            throw e;
+        }
+    }
+
+    private static byte[] readReply(HttpURLConnection connection) throws IOException {
+        try (InputStream in = connection.getInputStream()) {
+            byte[] reply = in.readNBytes(PodLayout.MAX_MESSAGE_BYTES + 1);
+            if (reply.length > PodLayout.MAX_MESSAGE_BYTES) {
+                throw new IOException("the reply is larger than " + PodLayout.MAX_MESSAGE_BYTES + " bytes");
+            }
+            // This client reports a body that was cut short as a clean end.
+            if (reply.length == 0 || reply.length < connection.getContentLengthLong()) {
+                throw new EOFException("the reply was cut short");
+            }
+            return reply;
+        }
+    }
+}

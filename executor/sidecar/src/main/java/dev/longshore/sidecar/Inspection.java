@@ -1,0 +1,80 @@
+package dev.longshore.sidecar;
+
+import dev.longshore.protocol.Failure;
+import dev.longshore.protocol.InspectedTable;
+import dev.longshore.protocol.JobDefinition;
+import dev.longshore.protocol.Outcome;
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.TableRef;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.Meter;
+import dev.longshore.spi.Relation;
+import dev.longshore.spi.Source;
+import dev.longshore.spi.SourceTable;
+import dev.longshore.spi.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Chooses a job's tables, sizes them and has the target check each. Writes nothing. */
+final class Inspection {
+    private final JobDefinition job;
+    private final Sessions sessions;
+    private final Meter meter;
+    private final Function<Throwable, Failure> failures;
+
+    Inspection(JobDefinition job, Sessions sessions, Meter meter, Function<Throwable, Failure> failures) {
+        this.job = job;
+        this.sessions = sessions;
+        this.meter = meter;
+        this.failures = failures;
+    }
+
+    Outcome.Inspected run(boolean explain) {
+        Source source = sessions.source.get(meter);
+        List<Relation> inSource = source.list();
+        List<TableRef> tables = TableSelection.choose(job.tables(), inSource);
+        Target target = sessions.target.get(meter);
+        var ties = new ForeignKeyTies(tables, inSource, target.list());
+        Set<String> published =
+                target.survey().published().stream().map(Publication::target).collect(Collectors.toSet());
+
+        List<InspectedTable> inspected = new ArrayList<>();
+        for (TableRef table : tables) {
+            meter.checkLease();
+            SourceTable described = null;
+            List<String> statements = List.of();
+            Optional<Failure> problem = Optional.empty();
+            try {
+                described = source.describe(table.source());
+                // A table that an earlier attempt published holds rows, for which Create would refuse it.
+                if (!published.contains(table.target())) {
+                    statements = target.check(TaskRun.targetTable(job, table, described));
+                }
+            } catch (RuntimeException e) {
+                if (sessions.anyBroken() || !concernsOneTable(e)) {
+                    throw e;
+                }
+                problem = Optional.of(failures.apply(e));
+            }
+            inspected.add(new InspectedTable(
+                    table,
+                    described == null ? 0 : described.estimatedBytes(),
+                    described != null && described.splittable(),
+                    described == null ? "" : described.splitNote(),
+                    ties.of(table),
+                    explain ? statements : List.of(),
+                    problem));
+        }
+        return new Outcome.Inspected(
+                inspected, Math.min(source.maxSessions(), target.maxSessions()), source.sharesSnapshots());
+    }
+
+    private static boolean concernsOneTable(RuntimeException e) {
+        return !(e instanceof LoadException known) || known.failure().reason().recovery() == Reason.Recovery.FAIL_TABLE;
+    }
+}

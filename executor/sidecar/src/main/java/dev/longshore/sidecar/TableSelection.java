@@ -1,0 +1,110 @@
+package dev.longshore.sidecar;
+
+import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.TableRef;
+import dev.longshore.protocol.TableRule;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.Relation;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Applies {@code spec.tables} to what a source holds. The first rule that matches a table wins. */
+final class TableSelection {
+    private static final String OWN_PREFIX = "_longshore";
+    private static final int NAMES_IN_A_MESSAGE = 8;
+
+    private TableSelection() {}
+
+    static List<TableRef> choose(List<TableRule> rules, List<Relation> relations) {
+        List<Relation> visible = relations.stream()
+                .filter(relation -> !isOwn(relation.name()))
+                .sorted(Comparator.comparing(Relation::name))
+                .toList();
+        List<String> tables = visible.stream()
+                .filter(relation -> relation.kind() == Relation.Kind.TABLE)
+                .map(Relation::name)
+                .toList();
+        var index = new NameIndex<>(visible, Relation::name);
+
+        Map<String, TableRef> bySource = new LinkedHashMap<>();
+        for (int i = 0; i < rules.size(); i++) {
+            TableRule rule = rules.get(i);
+            for (String source :
+                    rule.name().isEmpty() ? matched(rule, tables) : Set.of(named(rule, i, index, tables))) {
+                bySource.putIfAbsent(source, new TableRef(source, rule.as().isEmpty() ? source : rule.as(), i));
+            }
+        }
+        if (bySource.isEmpty()) {
+            throw new LoadException(
+                    Reason.TABLE_NOT_FOUND,
+                    tables.isEmpty()
+                            ? "The source's schema has no tables; check spec.source.url and spec.source.schema."
+                            : "spec.tables matches none of the source's tables, which are %s.".formatted(some(tables)));
+        }
+        List<TableRef> chosen = List.copyOf(bySource.values());
+        checkTargets(chosen);
+        return chosen;
+    }
+
+    private static Set<String> matched(TableRule rule, List<String> tables) {
+        Set<String> matched = Glob.select(rule.match(), tables);
+        List<String> candidates = List.copyOf(matched);
+        rule.exclude().forEach(pattern -> matched.removeAll(Glob.select(pattern, candidates)));
+        return matched;
+    }
+
+    private static String named(TableRule rule, int position, NameIndex<Relation> index, List<String> tables) {
+        List<String> found =
+                index.find(rule.name()).stream().map(Relation::name).toList();
+        if (found.size() == 1) {
+            return found.get(0);
+        }
+        String remedy;
+        if (!found.isEmpty()) {
+            remedy = "write it in the letter case of one of " + some(found);
+        } else if (rule.name().contains("*")) {
+            remedy = "a pattern belongs in match, not in name";
+        } else if (rule.name().contains(".")) {
+            remedy = "a schema belongs in spec.source.schema, not in the name";
+        } else {
+            remedy = tables.isEmpty() ? "its schema has no tables at all" : "its tables are " + some(tables);
+        }
+        throw new LoadException(
+                Reason.TABLE_NOT_FOUND,
+                "The source has no table or view \"%s\" (spec.tables[%d].name); %s."
+                        .formatted(rule.name(), position, remedy));
+    }
+
+    private static void checkTargets(List<TableRef> chosen) {
+        Map<String, TableRef> byTarget = new HashMap<>();
+        for (TableRef table : chosen) {
+            if (isOwn(table.target())) {
+                throw new LoadException(
+                        Reason.INVALID_SPEC,
+                        "spec.tables[%d].as begins with %s, which is kept for Longshore's own tables; choose another name."
+                                .formatted(table.rule(), OWN_PREFIX));
+            }
+            TableRef other = byTarget.putIfAbsent(table.target(), table);
+            if (other != null) {
+                throw new LoadException(
+                        Reason.INVALID_SPEC,
+                        "Tables \"%s\" and \"%s\" would both be loaded into \"%s\"; give one of them another name with as."
+                                .formatted(other.source(), table.source(), table.target()));
+            }
+        }
+    }
+
+    private static boolean isOwn(String name) {
+        return NameIndex.fold(name).startsWith(OWN_PREFIX);
+    }
+
+    private static String some(List<String> names) {
+        int shown = Math.min(names.size(), NAMES_IN_A_MESSAGE);
+        return String.join(", ", names.subList(0, shown))
+                + (shown < names.size() ? " and %d more".formatted(names.size() - shown) : "");
+    }
+}

@@ -1,0 +1,192 @@
+package dev.longshore.sidecar;
+
+import dev.longshore.protocol.Cut;
+import dev.longshore.protocol.Failure;
+import dev.longshore.protocol.JobDefinition;
+import dev.longshore.protocol.Outcome;
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.Receipt;
+import dev.longshore.protocol.Split;
+import dev.longshore.protocol.Staging;
+import dev.longshore.protocol.TableRef;
+import dev.longshore.protocol.Task;
+import dev.longshore.spi.Feed;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.Source;
+import dev.longshore.spi.SourceTable;
+import dev.longshore.spi.Target;
+import dev.longshore.spi.TargetTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** One attempt at one task, on a lane's sessions. */
+final class TaskRun {
+    private final JobDefinition job;
+    private final Sessions sessions;
+    private final TaskMeter meter;
+    private final Function<Throwable, Failure> failures;
+
+    TaskRun(JobDefinition job, Sessions sessions, TaskMeter meter, Function<Throwable, Failure> failures) {
+        this.job = job;
+        this.sessions = sessions;
+        this.meter = meter;
+        this.failures = failures;
+    }
+
+    /** @param keepEpoch the snapshot to keep through a task that doesn't read the source */
+    Outcome perform(Task task, long keepEpoch) {
+        if (task instanceof Task.Open open) {
+            return open(open);
+        }
+        if (task instanceof Task.Load load) {
+            return load(load);
+        }
+        if (task instanceof Task.LoadGroup group) {
+            return loadGroup(group);
+        }
+        sessions.keepOnly(keepEpoch);
+        if (task instanceof Task.Inspect inspect) {
+            return new Inspection(job, sessions, meter, failures).run(inspect.explain());
+        }
+        Target target = sessions.target.get(meter);
+        if (task instanceof Task.Publish publish) {
+            return published(target.publish(targetNames(publish.tables()), publish.epoch(), meter));
+        }
+        if (task instanceof Task.Prepare) {
+            target.prepare();
+            return target.survey();
+        }
+        if (task instanceof Task.Abort abort) {
+            target.abort(targetNames(abort.tables()));
+            return target.survey();
+        }
+        if (task instanceof Task.Forget) {
+            target.forget();
+            return new Outcome.Forgotten();
+        }
+        throw new IllegalArgumentException("Unknown task " + task.getClass().getSimpleName());
+    }
+
+    private Outcome open(Task.Open task) {
+        Source source = sessions.sourceAt(task.snapshot(), meter);
+        Target target = sessions.target.get(meter);
+        List<Publication> publications = task.tables().stream()
+                .flatMap(table -> target.published(table.target()).stream())
+                .toList();
+        if (publications.size() == task.tables().size()) {
+            return published(publications);
+        }
+        List<Staging> stagings = new ArrayList<>();
+        for (int i = 0; i < task.tables().size(); i++) {
+            TableRef table = task.tables().get(i);
+            int slices = task.slices().get(i);
+            stagings.add(target.committed(table.target(), task.epoch()).orElseGet(() -> {
+                SourceTable described = sessions.describe(table.source(), task.epoch(), meter);
+                Cut cut = slices > 1 && described.splittable()
+                        ? source.cut(described, slices)
+                        : Cut.whole(described.estimatedBytes());
+                target.stage(targetTable(job, table, described), task.epoch(), cut, meter);
+                return new Staging(cut, List.of());
+            }));
+        }
+        return new Outcome.Opened(stagings);
+    }
+
+    private Outcome load(Task.Load task) {
+        Source source = sessions.sourceAt(task.snapshot(), meter);
+        Target target = sessions.target.get(meter);
+        Split split = task.split();
+        if (task.retry()) {
+            List<Receipt> receipts = receipts(target, task);
+            if (receipts.stream()
+                    .anyMatch(receipt ->
+                            receipt.firstSlice() < split.endSlice() && split.firstSlice() < receipt.endSlice())) {
+                return new Outcome.Loaded(receipts);
+            }
+        }
+        SourceTable described = sessions.describe(task.table().source(), task.epoch(), meter);
+        return new Outcome.Loaded(target.write(
+                        targetTable(job, task.table(), described),
+                        task.epoch(),
+                        split,
+                        feed(source, described, split),
+                        meter)
+                .map(List::of)
+                .orElseGet(() -> receipts(target, task)));
+    }
+
+    private static List<Receipt> receipts(Target target, Task.Load task) {
+        return target.committed(task.table().target(), task.epoch())
+                .orElseThrow(() -> new LoadException(
+                        Reason.STAGING_LOST,
+                        "The staging of table \"%s\" is gone from the target."
+                                .formatted(task.table().target())))
+                .receipts();
+    }
+
+    private Outcome loadGroup(Task.LoadGroup task) {
+        Source source = sessions.sourceAt(task.snapshot(), meter);
+        Target target = sessions.target.get(meter);
+        Map<String, Publication> before = new HashMap<>();
+        target.survey().published().forEach(publication -> before.put(publication.target(), publication));
+        List<Publication> publications = new ArrayList<>();
+        for (List<TableRef> unit : task.units()) {
+            try {
+                meter.checkLease();
+                publications.addAll(loadUnit(source, target, unit, before, task.epoch()));
+            } catch (Throwable e) {
+                return new Outcome.Published(publications, Optional.of(failures.apply(e)));
+            }
+        }
+        return published(publications);
+    }
+
+    private List<Publication> loadUnit(
+            Source source, Target target, List<TableRef> unit, Map<String, Publication> before, long epoch) {
+        List<Publication> publications = new ArrayList<>();
+        List<TargetTable> tables = new ArrayList<>();
+        List<Feed> feeds = new ArrayList<>();
+        for (TableRef table : unit) {
+            Publication earlier = before.get(table.target());
+            if (earlier != null) {
+                publications.add(earlier);
+            } else {
+                SourceTable described = source.describe(table.source());
+                tables.add(targetTable(job, table, described));
+                feeds.add(feed(source, described, Split.WHOLE));
+            }
+        }
+        if (!tables.isEmpty()) {
+            publications.addAll(target.loadWhole(tables, feeds, epoch, meter));
+        }
+        return publications;
+    }
+
+    private Feed feed(Source source, SourceTable table, Split split) {
+        return sink -> {
+            long before = meter.bytes();
+            source.read(table, split, sink, meter);
+            return meter.bytes() - before;
+        };
+    }
+
+    static TargetTable targetTable(JobDefinition job, TableRef table, SourceTable described) {
+        return new TargetTable(
+                table.target(),
+                described.shape(),
+                job.tables().get(table.rule()).mode());
+    }
+
+    private static List<String> targetNames(List<TableRef> tables) {
+        return tables.stream().map(TableRef::target).toList();
+    }
+
+    private static Outcome published(List<Publication> publications) {
+        return new Outcome.Published(publications, Optional.empty());
+    }
+}
