@@ -26,4 +26,32 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- Rewrites the chart's CRDs, which are committed. -->
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>io.fabric8</groupId>
+            <artifactId>crd-generator-maven-plugin</artifactId>
+            <version>${fabric8.version}</version>
+            <configuration>
+              <outputDirectory>${project.basedir}/../helm/longshore/crds</outputDirectory>
+              <postProcessor>dev.longshore.crds.PrinterColumnOrder</postProcessor>
+              <classpath>WITH_ALL_DEPENDENCIES</classpath>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>generate</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,91 @@
+package dev.longshore.crds;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record LoadJobSpec(
+        @Required @JsonPropertyDescription("The database to read from.") @Nullable
+        SourceSpec source,
+
+        @Required @JsonPropertyDescription("The database to load into.") @Nullable
+        TargetSpec target,
+
+        @Default("4") @Min(1) @Max(1000) @JsonPropertyDescription("How many tables may load at once.")
+        Integer maxConcurrency,
+
+        @Size(max = LoadJobSpec.MAX_TABLE_ENTRIES)
+        @JsonPropertyDescription(
+                "Which tables to load; the first entry that matches a table wins. Without it, every table of the source's schema.")
+        List<TableSpec> tables,
+
+        @Default("{}") @JsonPropertyDescription("How a table is shared between connections.")
+        SplitSpec split,
+
+        @Default("Continue") @JsonPropertyDescription("When a table fails: Continue with the others, or Stop the job.")
+        FailurePolicy failurePolicy,
+
+        @Default("{}") @JsonPropertyDescription("The pods that do the work.")
+        ExecutorSpec executor,
+
+        @Default("0")
+        @Min(-1_000_000)
+        @Max(1_000_000)
+        @JsonPropertyDescription("Jobs with a higher priority get connections first.")
+        Integer priority,
+
+        @Default("false") @JsonPropertyDescription("Plan and check everything, but write nothing.")
+        Boolean dryRun,
+
+        @Default("false")
+        @JsonPropertyDescription(
+                "Give back every connection and pod until this is false again. Tables that were not yet published then start again.")
+        Boolean suspend,
+
+        @Default("6")
+        @Min(0)
+        @Max(1000)
+        @JsonPropertyDescription("How many passing errors, such as a lost connection or pod, are retried.")
+        Integer backoffLimit,
+
+        @Min(1)
+        @Max(LoadJobSpec.MAX_SECONDS)
+        @JsonPropertyDescription(
+                "Fail the job if it hasn't ended this long after it was created or last resumed. Without it, no deadline.")
+        @Nullable
+        Long activeDeadlineSeconds,
+
+        @Min(0)
+        @Max(LoadJobSpec.MAX_SECONDS)
+        @JsonPropertyDescription("Delete the job this long after it has ended. Without it, the job stays.")
+        @Nullable
+        Long ttlSecondsAfterFinished) {
+    public static final int MAX_TABLE_ENTRIES = 10_000;
+    public static final long MAX_SECONDS = 1_000_000_000;
+
+    public enum FailurePolicy {
+        Continue,
+        Stop
+    }
+
+    public LoadJobSpec {
+        maxConcurrency = requireNonNullElse(maxConcurrency, 4);
+        tables = tables == null ? List.of() : List.copyOf(tables);
+        split = requireNonNullElse(split, SplitSpec.DEFAULTS);
+        failurePolicy = requireNonNullElse(failurePolicy, FailurePolicy.Continue);
+        executor = requireNonNullElse(executor, ExecutorSpec.DEFAULTS);
+        priority = requireNonNullElse(priority, 0);
+        dryRun = requireNonNullElse(dryRun, false);
+        suspend = requireNonNullElse(suspend, false);
+        backoffLimit = requireNonNullElse(backoffLimit, 6);
+    }
+}

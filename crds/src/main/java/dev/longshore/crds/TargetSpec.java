@@ -1,0 +1,46 @@
+package dev.longshore.crds;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@ValidationRule(value = EndpointSpec.NO_PASSWORD_RULE, message = EndpointSpec.NO_PASSWORD_MESSAGE)
+public record TargetSpec(
+        @Required
+        @Size(min = 1, max = 2048)
+        @JsonPropertyDescription(
+                "A JDBC URL, such as jdbc:postgresql://warehouse:5432/dw. A password in it is refused.")
+        @Nullable
+        String url,
+
+        @JsonPropertyDescription(
+                "The Secret, in this namespace, with the user name and the password. Without it, no login is sent.")
+        @Nullable
+        SecretRef secretRef,
+
+        @JsonPropertyDescription("The schema to load into, which must exist. Without it, the connection's own.")
+        String schema,
+
+        @Default("Create")
+        @JsonPropertyDescription(
+                "What happens to a table that holds rows: Create refuses it, Append adds to them, Replace swaps them for the new ones. Every mode creates a missing table.")
+        WriteMode mode,
+
+        @JsonPropertyDescription("Settings for the driver.") Map<String, String> properties)
+        implements EndpointSpec {
+    public TargetSpec {
+        schema = requireNonNullElse(schema, "");
+        mode = requireNonNullElse(mode, WriteMode.Create);
+        properties = properties == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(properties));
+    }
+}
