@@ -50,7 +50,7 @@ final class HeartbeatClient {
             }
             int status = connection.getResponseCode();
             if (status != HttpURLConnection.HTTP_OK) {
-                // The next attempt opens a new connection, which the Service may give to another replica.
+                // A replica that isn't leader closes the connection, so the Service may give the next one to another.
                 connection.disconnect();
                 return new Response(status, new byte[0]);
             }
