@@ -11,6 +11,10 @@
   <artifactId>longshore-test-suites</artifactId>
   <description>Suites that span modules: architecture, end-to-end and faults.</description>
 
+  <properties>
+    <excludedGroups>cluster</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.longshore</groupId>
@@ -43,4 +47,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>cluster</id>
+      <properties>
+        <skipTests>false</skipTests>
+        <groups>cluster</groups>
+        <excludedGroups/>
+        <failIfNoTests>true</failIfNoTests>
+      </properties>
+    </profile>
+  </profiles>
 </project>
