@@ -1,0 +1,333 @@
+package dev.longshore.jdbc.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.longshore.jdbc.engine.BatchInsert;
+import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.Layout;
+import dev.longshore.jdbc.engine.ParameterWriter;
+import dev.longshore.jdbc.engine.Role;
+import dev.longshore.jdbc.engine.SourceDialect;
+import dev.longshore.jdbc.engine.TargetColumn;
+import dev.longshore.jdbc.engine.TargetDialect;
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
+import dev.longshore.spi.ColumnType;
+import dev.longshore.spi.ColumnType.Kind;
+import dev.longshore.spi.Feed;
+import dev.longshore.spi.NativeType;
+import dev.longshore.spi.SessionSettings;
+import dev.longshore.spi.TableShape;
+import java.sql.DatabaseMetaData;
+import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** H2, in a file, in memory or as a server. Its DDL commits by itself. */
+public final class H2Dialect implements SourceDialect, TargetDialect {
+    private static final String FAMILY = "h2";
+    private static final long UNLIMITED_LENGTH = 1_000_000_000;
+
+    @Override
+    public Driver driver() {
+        return org.h2.Driver.load();
+    }
+
+    @Override
+    public void configure(Properties properties, SessionSettings settings, Role role) {
+        String url = settings.endpoint().url().toUpperCase(Locale.ROOT);
+        if (role == Role.SOURCE && !url.startsWith("JDBC:H2:MEM:")) {
+            properties.setProperty("IFEXISTS", "TRUE");
+        }
+        // H2's shutdown hook would close the database before an interrupted load has cleaned up.
+        if (!url.contains("DB_CLOSE_ON_EXIT") && !url.contains("AUTO_SERVER")) {
+            properties.putIfAbsent("DB_CLOSE_ON_EXIT", "FALSE");
+        }
+    }
+
+    @Override
+    public String start(Database database, Role role) throws SQLException {
+        database.execute("SET LOCK_TIMEOUT 5000");
+        if (role == Role.SOURCE) {
+            database.execute("SET LAZY_QUERY_EXECUTION TRUE");
+            database.execute("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SNAPSHOT");
+        }
+        String wanted = database.settings().endpoint().schema();
+        return database.strings(
+                        "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA WHERE SCHEMA_NAME = ?",
+                        wanted.isEmpty() ? database.connection().getSchema() : wanted)
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> database.missingSchema(wanted));
+    }
+
+    @Override
+    public int maxSessions() {
+        return 1;
+    }
+
+    @Override
+    public Optional<Reason> classify(SQLException error) {
+        return Optional.ofNullable(
+                switch (error.getErrorCode()) {
+                    case 42102, 42103, 42104 -> Reason.TABLE_NOT_FOUND;
+                    case 50200, 90131 -> Reason.LOCK_CONFLICT;
+                    case 90020, 90135 -> Reason.TOO_MANY_CONNECTIONS;
+                    case 90040, 90096 -> Reason.PERMISSION_DENIED;
+                    case 90067, 90098, 90121 -> Reason.CONNECTION_LOST;
+                    case 90097 -> Reason.UNUSABLE_DATABASE;
+                    default -> null;
+                });
+    }
+
+    @Override
+    public String explain(SQLException error) {
+        return error instanceof org.h2.jdbc.JdbcException h2 ? h2.getOriginalMessage() : String.valueOf(error.getMessage());
+    }
+
+    @Override
+    public String relationsQuery() {
+        return """
+                SELECT t.TABLE_NAME, CASE t.TABLE_TYPE WHEN 'VIEW' THEN 'VIEW' ELSE 'TABLE' END, p.TABLE_NAME
+                FROM INFORMATION_SCHEMA.TABLES t
+                LEFT JOIN INFORMATION_SCHEMA.TABLE_CONSTRAINTS c
+                  ON c.TABLE_SCHEMA = t.TABLE_SCHEMA AND c.TABLE_NAME = t.TABLE_NAME AND c.CONSTRAINT_TYPE = 'FOREIGN KEY'
+                LEFT JOIN INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS r
+                  ON r.CONSTRAINT_SCHEMA = c.CONSTRAINT_SCHEMA AND r.CONSTRAINT_NAME = c.CONSTRAINT_NAME
+                LEFT JOIN INFORMATION_SCHEMA.TABLE_CONSTRAINTS p
+                  ON p.CONSTRAINT_SCHEMA = r.UNIQUE_CONSTRAINT_SCHEMA AND p.CONSTRAINT_NAME = r.UNIQUE_CONSTRAINT_NAME
+                  AND p.TABLE_SCHEMA = t.TABLE_SCHEMA
+                WHERE t.TABLE_SCHEMA = ? AND t.TABLE_TYPE IN ('BASE TABLE', 'VIEW')""";
+    }
+
+    @Override
+    public Optional<TableShape> shape(Database database, String table) throws SQLException {
+        List<Column> columns = columns(database, table, Role.SOURCE).stream().map(TargetColumn::column).toList();
+        if (columns.isEmpty()) {
+            return Optional.empty();
+        }
+        Map<Integer, String> key = new TreeMap<>();
+        try (ResultSet rows = database.connection().getMetaData().getPrimaryKeys(null, database.schema(), table)) {
+            while (rows.next()) {
+                key.put(rows.getInt("KEY_SEQ"), rows.getString("COLUMN_NAME"));
+            }
+        }
+        return Optional.of(new TableShape(columns, List.copyOf(key.values())));
+    }
+
+    private static List<TargetColumn> columns(Database database, String table, Role role) throws SQLException {
+        return database.query(
+                """
+                SELECT COLUMN_NAME, DATA_TYPE, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER),
+                  CHARACTER_MAXIMUM_LENGTH, NUMERIC_PRECISION, COALESCE(NUMERIC_SCALE, DATETIME_PRECISION),
+                  IS_NULLABLE = 'YES', IS_GENERATED = 'ALWAYS',
+                  IS_IDENTITY = 'YES' OR COLUMN_DEFAULT IS NOT NULL OR DOMAIN_NAME IS NOT NULL
+                FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""",
+                row -> {
+                    String declared = row.getString(3);
+                    int length = row.getLong(4) >= UNLIMITED_LENGTH ? 0 : row.getInt(4);
+                    ColumnType type = type(row.getString(2), length, row.getInt(5), row.getInt(6), role);
+                    // Nothing carries a type that can't be read, so it must never look like a column that could.
+                    String encoding = type(row.getString(2), 0, 0, 0, Role.SOURCE).kind() == Kind.OTHER ? role.name() : declared;
+                    Column column = new Column(row.getString(1), type, row.getBoolean(7), new NativeType(FAMILY, declared, encoding));
+                    return new TargetColumn(column, declared, TargetColumn.Filling.of(row.getBoolean(8), row.getBoolean(9)));
+                },
+                database.schema(),
+                table);
+    }
+
+    private static ColumnType type(String name, int length, int precision, int scale, Role role) {
+        return switch (name) {
+            case "BOOLEAN" -> ColumnType.of(Kind.BOOLEAN);
+            case "TINYINT", "SMALLINT", "INTEGER", "BIGINT" -> ColumnType.sized(Kind.INTEGER, precision);
+            case "REAL" -> ColumnType.sized(Kind.FLOAT, Float.SIZE);
+            case "DOUBLE PRECISION" -> ColumnType.sized(Kind.FLOAT, Double.SIZE);
+            case "NUMERIC" -> new ColumnType(Kind.DECIMAL, precision, scale);
+            case "CHARACTER", "CHARACTER VARYING", "CHARACTER LARGE OBJECT", "VARCHAR_IGNORECASE" ->
+                ColumnType.sized(Kind.TEXT, length);
+            case "BINARY VARYING", "BINARY LARGE OBJECT" -> ColumnType.sized(Kind.BYTES, length);
+            case "DATE" -> ColumnType.of(Kind.DATE);
+            case "TIME" -> new ColumnType(Kind.TIME, 0, scale);
+            case "TIMESTAMP" -> new ColumnType(Kind.TIMESTAMP, 0, scale);
+            case "TIMESTAMP WITH TIME ZONE" -> new ColumnType(Kind.INSTANT, 0, scale);
+            case "UUID" -> ColumnType.of(Kind.UUID);
+            // These round, pad or normalize what they are given, so they take values only from their like.
+            case "DECFLOAT" -> ColumnType.of(role == Role.SOURCE || precision == 100_000 ? Kind.DECIMAL : Kind.OTHER);
+            case "BINARY" -> role == Role.SOURCE ? ColumnType.sized(Kind.BYTES, length) : ColumnType.of(Kind.OTHER);
+            case "ENUM", "JSON" -> ColumnType.of(role == Role.SOURCE ? Kind.TEXT : Kind.OTHER);
+            default -> ColumnType.of(Kind.OTHER);
+        };
+    }
+
+    @Override
+    public void pinSnapshot(Database database) throws SQLException {
+        // The first statement that reads a table fixes the snapshot of them all.
+        for (String table : database.strings(
+                "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_TYPE = 'BASE TABLE' LIMIT 1",
+                database.schema())) {
+            try {
+                database.strings("SELECT 1 FROM " + database.qualify(table) + " LIMIT 1");
+            } catch (SQLException e) {
+                if (database.reason(e) != Reason.PERMISSION_DENIED) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Creation creation() {
+        return Creation.CREATE_THEN_FILL;
+    }
+
+    @Override
+    public String now() {
+        return "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) AS BIGINT)";
+    }
+
+    @Override
+    public String textType() {
+        return "CHARACTER VARYING";
+    }
+
+    @Override
+    public int maxNameBytes() {
+        return 256;
+    }
+
+    @Override
+    public List<String> tablesStartingWith(Database database, String prefix) throws SQLException {
+        return database.strings(
+                "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND LOCATE(?, TABLE_NAME) = 1",
+                database.schema(),
+                prefix);
+    }
+
+    @Override
+    public Optional<List<TargetColumn>> existingColumns(Database database, String table) throws SQLException {
+        if (!database.strings(
+                        "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?", database.schema(), table)
+                .isEmpty()) {
+            throw TargetDialect.notATable(table);
+        }
+        return Optional.of(columns(database, table, Role.TARGET)).filter(columns -> !columns.isEmpty());
+    }
+
+    @Override
+    public Optional<TargetColumn> newColumn(Database database, Column source) {
+        ColumnType type = source.type();
+        if (type.kind() == Kind.OTHER) {
+            return Optional.empty();
+        }
+        if (source.nativeType().family().equals(FAMILY)) {
+            return Optional.of(TargetColumn.created(source, type, source.nativeType()));
+        }
+        if (type.kind() == Kind.ANY) {
+            type = ColumnType.of(Kind.TEXT);
+        }
+        String declared =
+                switch (type.kind()) {
+                    case BOOLEAN, DATE, UUID -> type.kind().name();
+                    case INTEGER -> type.size() <= Short.SIZE ? "SMALLINT" : type.size() <= Integer.SIZE ? "INTEGER" : "BIGINT";
+                    case FLOAT -> type.size() == Float.SIZE ? "REAL" : "DOUBLE PRECISION";
+                    case DECIMAL -> type.size() == 0 || type.scale() < 0 ? "DECFLOAT" : "NUMERIC(" + type.size() + ", " + type.scale() + ")";
+                    // H2 counts UTF-16 units, of which a character may take two.
+                    case TEXT, ANY, OTHER -> "CHARACTER VARYING" + (type.size() == 0 ? "" : "(" + 2 * type.size() + ")");
+                    case BYTES -> "BINARY VARYING";
+                    case TIME, TIMESTAMP -> type.kind() + "(" + type.scale() + ")";
+                    case INSTANT -> "TIMESTAMP(" + type.scale() + ") WITH TIME ZONE";
+                };
+        return Optional.of(TargetColumn.created(source, type, new NativeType(FAMILY, declared, declared)));
+    }
+
+    @Override
+    public List<Referrer> referrers(Database database, String table) throws SQLException {
+        List<Referrer> referrers = new ArrayList<>();
+        try (ResultSet keys = database.connection().getMetaData().getExportedKeys(null, database.schema(), table)) {
+            while (keys.next()) {
+                int rule = keys.getInt("DELETE_RULE");
+                referrers.add(new Referrer(
+                        keys.getString("FKTABLE_SCHEM"),
+                        keys.getString("FKTABLE_NAME"),
+                        rule != DatabaseMetaData.importedKeyRestrict && rule != DatabaseMetaData.importedKeyNoAction));
+            }
+        }
+        return referrers;
+    }
+
+    @Override
+    public Publication fill(Database database, String table, Layout layout, Feed feed) throws SQLException {
+        return BatchInsert.fill(database, table, layout, feed, H2Writer::new);
+    }
+
+    /** H2 has no table locks. Pausing the other sessions also hides a new table until it has its rows. */
+    @Override
+    public <T> T excludingOthers(Database database, Database.Work<T> publication) throws SQLException {
+        database.execute("SET EXCLUSIVE 1");
+        try {
+            T result = publication.run();
+            // A commit alone reaches the disk only after a delay.
+            database.execute("CHECKPOINT SYNC");
+            return result;
+        } finally {
+            database.orBreak(() -> database.execute("SET EXCLUSIVE 0"));
+        }
+    }
+
+    @Override
+    public void advanceSequences(Database database, String staging, Layout layout) throws SQLException {
+        record Identity(String column, long next, long step) {}
+        List<Identity> identities = database.query(
+                "SELECT COLUMN_NAME, IDENTITY_BASE, IDENTITY_INCREMENT FROM INFORMATION_SCHEMA.COLUMNS"
+                        + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND IDENTITY_BASE IS NOT NULL",
+                row -> new Identity(row.getString(1), row.getLong(2), row.getLong(3)),
+                database.schema(),
+                layout.name());
+        for (Identity identity : identities) {
+            if (layout.loads(identity.column())) {
+                String column = database.quote(identity.column());
+                String last = identity.step() > 0 ? "MAX(" + column + ")" : "MIN(" + column + ")";
+                for (String next : database.strings(
+                        "SELECT CAST(" + last + " AS BIGINT) + " + identity.step() + " FROM " + database.qualify(staging)
+                                + " HAVING " + last + (identity.step() > 0 ? " >= " : " <= ") + identity.next())) {
+                    database.execute("ALTER TABLE " + database.qualify(layout.name()) + " ALTER COLUMN " + column + " RESTART WITH " + next);
+                }
+            }
+        }
+    }
+
+    private static final class H2Writer extends ParameterWriter {
+        private final boolean json;
+
+        H2Writer(BatchInsert batch, int index) {
+            super(batch, index);
+            this.json = batch.targetColumn(index).nativeType().declared().startsWith("JSON");
+        }
+
+        @Override
+        public void writeDouble(double value) {
+            refuseNegativeZero(value);
+            super.writeDouble(value);
+        }
+
+        @Override
+        public void writeText(String value) {
+            if (json) {
+                // H2 parses bytes as a document, but would wrap text in a JSON string.
+                byte[] document = value.getBytes(UTF_8);
+                writeBytes(document, 0, document.length);
+            } else {
+                super.writeText(value);
+            }
+        }
+    }
+}

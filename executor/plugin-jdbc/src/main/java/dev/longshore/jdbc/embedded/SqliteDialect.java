@@ -1,0 +1,265 @@
+package dev.longshore.jdbc.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.longshore.jdbc.engine.BatchInsert;
+import dev.longshore.jdbc.engine.ColumnReader;
+import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.Layout;
+import dev.longshore.jdbc.engine.Role;
+import dev.longshore.jdbc.engine.SourceDialect;
+import dev.longshore.jdbc.engine.TargetColumn;
+import dev.longshore.jdbc.engine.TargetDialect;
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
+import dev.longshore.spi.Feed;
+import dev.longshore.spi.SessionSettings;
+import dev.longshore.spi.TableShape;
+import dev.longshore.spi.UnfitValueException;
+import dev.longshore.spi.ValueWriter;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+
+/** SQLite. A writing transaction locks the whole file, which is all the locking that publishing needs. */
+public final class SqliteDialect implements SourceDialect, TargetDialect {
+    private static final String SCHEMA = "main";
+    private static final int OPEN_READ_ONLY_WITH_URIS = 0x41;
+
+    @Override
+    public Driver driver() {
+        return new org.sqlite.JDBC();
+    }
+
+    @Override
+    public void configure(Properties properties, SessionSettings settings, Role role) {
+        properties.putIfAbsent("busy_timeout", "5000");
+        properties.setProperty("jdbc.get_generated_keys", "false");
+        if (role == Role.SOURCE) {
+            properties.setProperty("open_mode", Integer.toString(OPEN_READ_ONLY_WITH_URIS));
+        } else {
+            properties.setProperty("foreign_keys", "true");
+            // Otherwise a rename fails on any view that names a table that isn't there yet.
+            properties.setProperty("legacy_alter_table", "true");
+        }
+    }
+
+    @Override
+    public String start(Database database, Role role) throws SQLException {
+        String wanted = database.settings().endpoint().schema();
+        if (!wanted.isEmpty() && !wanted.equalsIgnoreCase(SCHEMA)) {
+            throw database.missingSchema(wanted);
+        }
+        // Opening reads nothing, so this is what refuses a file that isn't a database.
+        pinSnapshot(database);
+        return SCHEMA;
+    }
+
+    @Override
+    public int maxSessions() {
+        return 1;
+    }
+
+    @Override
+    public Optional<Reason> classify(SQLException error) {
+        return Optional.ofNullable(
+                switch (error.getErrorCode() & 0xFF) {
+                    case 1 -> explain(error).contains("no such table") ? Reason.TABLE_NOT_FOUND : null;
+                    case 5, 6 -> Reason.LOCK_CONFLICT;
+                    case 3, 8, 11, 14, 26 -> Reason.UNUSABLE_DATABASE;
+                    case 13 -> Reason.OUT_OF_SPACE;
+                    case 18, 20 -> Reason.BAD_VALUE;
+                    case 19 -> Reason.CONSTRAINT_VIOLATED;
+                    default -> null;
+                });
+    }
+
+    @Override
+    public String explain(SQLException error) {
+        return String.valueOf(error.getMessage()).replaceFirst("(?s)^\\[SQLITE_\\w+][^(]*\\((.*)\\)$", "$1");
+    }
+
+    /** In SQL, since the driver's own commit would begin the next transaction at once and lock the file again. */
+    @Override
+    public void begin(Database database, Role role) throws SQLException {
+        database.execute(role == Role.TARGET ? "BEGIN IMMEDIATE" : "BEGIN");
+    }
+
+    @Override
+    public void end(Database database, boolean commit) throws SQLException {
+        try {
+            database.execute(commit ? "COMMIT" : "ROLLBACK");
+        } catch (SQLException e) {
+            // After some errors, such as a full disk, SQLite has rolled back by itself.
+            if (commit || !explain(e).contains("no transaction is active")) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public String relationsQuery() {
+        return """
+                SELECT t.name, CASE t.type WHEN 'view' THEN 'VIEW' ELSE 'TABLE' END,
+                  (SELECT p.name FROM pragma_table_list(k."table") p WHERE k."table" IS NOT NULL)
+                FROM pragma_table_list t LEFT JOIN pragma_foreign_key_list(t.name) k
+                WHERE t.schema = ? AND t.type <> 'shadow' AND t.name NOT LIKE 'sqlite\\_%' ESCAPE '\\'""";
+    }
+
+    private record Declared(String name, String type, boolean notNull, int keyPosition, TargetColumn.Filling filling) {}
+
+    private static List<Declared> declared(Database database, String table) throws SQLException {
+        return database.query(
+                """
+                SELECT name, CASE WHEN upper(type) = 'ANY' AND (SELECT strict FROM pragma_table_list(?1)) THEN '' ELSE type END,
+                  "notnull", pk, hidden > 1, dflt_value IS NOT NULL
+                FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid""",
+                row -> new Declared(
+                        row.getString(1), row.getString(2), row.getBoolean(3), row.getInt(4),
+                        TargetColumn.Filling.of(row.getBoolean(5), row.getBoolean(6))),
+                table);
+    }
+
+    private static List<String> key(List<Declared> columns) {
+        return columns.stream()
+                .filter(column -> column.keyPosition() > 0)
+                .sorted(Comparator.comparingInt(Declared::keyPosition))
+                .map(Declared::name)
+                .toList();
+    }
+
+    private static List<TargetColumn> columns(List<Declared> declared) {
+        List<String> key = key(declared);
+        return declared.stream()
+                .map(column -> {
+                    // Such a key is the row id: it is never NULL, and SQLite makes one up in place of a NULL.
+                    boolean rowId = key.equals(List.of(column.name())) && column.type().equalsIgnoreCase("INTEGER");
+                    // A declaration is free text, and this one goes into our own DDL.
+                    String type = column.type().matches("[\\w ]*(\\([\\d, ]+\\))?")
+                            ? column.type()
+                            : SqliteTypes.affinity(column.type()).name();
+                    return new TargetColumn(
+                            new Column(column.name(), SqliteTypes.type(type), !column.notNull() && !rowId, SqliteTypes.nativeType(type)),
+                            type,
+                            rowId ? TargetColumn.Filling.DEFAULT : column.filling());
+                })
+                .toList();
+    }
+
+    @Override
+    public Optional<TableShape> shape(Database database, String table) throws SQLException {
+        List<Declared> declared = declared(database, table);
+        return declared.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new TableShape(columns(declared).stream().map(TargetColumn::column).toList(), key(declared)));
+    }
+
+    @Override
+    public void pinSnapshot(Database database) throws SQLException {
+        database.strings("SELECT name FROM sqlite_schema LIMIT 1");
+    }
+
+    /** Each value goes as what it is, whatever its column declares. */
+    @Override
+    public ColumnReader reader(Column column, int index, ValueWriter writer) {
+        return row -> {
+            Object value = row.getObject(index);
+            if (value instanceof String text) {
+                // The driver puts this character in place of bytes that it can't decode.
+                if (text.indexOf('\uFFFD') >= 0 && !Arrays.equals(text.getBytes(UTF_8), row.getBytes(index))) {
+                    throw new UnfitValueException("text that isn't valid UTF-8");
+                }
+                writer.writeText(text);
+                return text.length() + 1;
+            } else if (value instanceof byte[] bytes) {
+                writer.writeBytes(bytes, 0, bytes.length);
+                return bytes.length + 1;
+            } else if (value instanceof Double real) {
+                writer.writeDouble(real);
+            } else if (value instanceof Number integer) {
+                writer.writeLong(integer.longValue());
+            } else {
+                writer.writeNull();
+            }
+            return Long.BYTES;
+        };
+    }
+
+    @Override
+    public Creation creation() {
+        return Creation.RENAME;
+    }
+
+    @Override
+    public String now() {
+        return "unixepoch()";
+    }
+
+    @Override
+    public String textType() {
+        return "TEXT";
+    }
+
+    @Override
+    public int maxNameBytes() {
+        return 1000;
+    }
+
+    @Override
+    public List<String> tablesStartingWith(Database database, String prefix) throws SQLException {
+        return database.strings("SELECT name FROM sqlite_schema WHERE type = 'table' AND instr(name, ?) = 1", prefix);
+    }
+
+    @Override
+    public Optional<List<TargetColumn>> existingColumns(Database database, String table) throws SQLException {
+        if (database.strings("SELECT type FROM pragma_table_list(?)", table).contains("view")) {
+            throw TargetDialect.notATable(table);
+        }
+        return Optional.of(columns(declared(database, table))).filter(columns -> !columns.isEmpty());
+    }
+
+    @Override
+    public Optional<TargetColumn> newColumn(Database database, Column source) {
+        return SqliteTypes.declare(source)
+                .map(declared -> TargetColumn.created(source, SqliteTypes.type(declared), SqliteTypes.nativeType(declared)));
+    }
+
+    @Override
+    public List<Referrer> referrers(Database database, String table) throws SQLException {
+        return database.query(
+                """
+                SELECT t.name, k.on_delete NOT IN ('NO ACTION', 'RESTRICT')
+                FROM sqlite_schema t, pragma_foreign_key_list(t.name) k
+                WHERE t.type = 'table' AND k."table" = ? COLLATE NOCASE""",
+                row -> new Referrer(SCHEMA, row.getString(1), row.getBoolean(2)),
+                table);
+    }
+
+    @Override
+    public String foldName(String table) {
+        StringBuilder folded = new StringBuilder();
+        table.chars().forEach(c -> folded.append((char) (c >= 'A' && c <= 'Z' ? c + 'a' - 'A' : c)));
+        return folded.toString();
+    }
+
+    @Override
+    public Publication fill(Database database, String table, Layout layout, Feed feed) throws SQLException {
+        return BatchInsert.fill(database, table, layout, feed, SqliteWriter::new);
+    }
+
+    /** A table may declare that conflicts are ignored, or replace other rows; this overrides it. */
+    @Override
+    public String insertInto(String qualifiedTable, String columns) {
+        return "INSERT OR ABORT INTO " + qualifiedTable + " (" + columns + ")";
+    }
+
+    @Override
+    public List<String> beforeChanging(Database database, List<Layout> existing) {
+        return List.of("PRAGMA defer_foreign_keys = ON");
+    }
+}

@@ -1,0 +1,329 @@
+package dev.longshore.jdbc.engine;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.SessionSettings;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A session's one connection, and the ways to run SQL on it. It is in autocommit between transactions. */
+public final class Database {
+    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+
+    @FunctionalInterface
+    public interface Work<T> {
+        T run() throws SQLException;
+    }
+
+    @FunctionalInterface
+    public interface Action {
+        void run() throws SQLException;
+    }
+
+    @FunctionalInterface
+    public interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    private final Dialect dialect;
+    private final SessionSettings settings;
+    private final Role role;
+    private final SqlErrors errors;
+    private final Connection physical;
+    private final HikariDataSource pool;
+    private final Connection connection;
+    /** Held by the owning thread for each call, so that a keep-alive never lands in the middle of one. */
+    private final ReentrantLock inUse = new ReentrantLock();
+
+    private String schema = "";
+    private volatile boolean broken;
+    private volatile @Nullable Statement running;
+
+    private Database(Dialect dialect, SessionSettings settings, Role role, Connection physical) throws SQLException {
+        this.dialect = dialect;
+        this.settings = settings;
+        this.role = role;
+        this.errors = new SqlErrors(dialect, settings);
+        this.physical = physical;
+        this.pool = SingleConnectionPool.around(physical, settings.endpoint().field());
+        this.connection = pool.getConnection();
+    }
+
+    public static Database open(Dialect dialect, SessionSettings settings, Role role) {
+        Connection physical = null;
+        Database database = null;
+        boolean started = false;
+        try {
+            physical = connect(dialect, settings, role);
+            database = new Database(dialect, settings, role, physical);
+            database.schema = dialect.start(database, role);
+            started = true;
+            return database;
+        } catch (SQLException e) {
+            throw new SqlErrors(dialect, settings).connecting(e);
+        } catch (com.zaxxer.hikari.pool.HikariPool.PoolInitializationException e) {
+            throw new SqlErrors(dialect, settings).connecting(new SQLException(e.getMessage(), "08006", e));
+        } finally {
+            if (!started && database != null) {
+                database.close();
+            } else if (!started && physical != null) {
+                quietly(physical::close);
+            }
+        }
+    }
+
+    private static Connection connect(Dialect dialect, SessionSettings settings, Role role) throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(settings.endpoint().properties());
+        settings.credentials().ifPresent(credentials -> {
+            properties.setProperty("user", credentials.username());
+            properties.setProperty("password", credentials.password());
+        });
+        dialect.configure(properties, settings, role);
+        Driver driver = dialect.driver();
+        if (!driver.acceptsURL(settings.endpoint().url())) {
+            throw new LoadException(
+                    Reason.INVALID_SPEC,
+                    settings.endpoint().field() + ".url isn't in a form that its driver reads; check its host, port and database.");
+        }
+        return driver.connect(settings.endpoint().url(), properties);
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public SessionSettings settings() {
+        return settings;
+    }
+
+    public String schema() {
+        return schema;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    public String quote(String identifier) {
+        return dialect.quote(identifier);
+    }
+
+    public String quoteAll(Stream<String> identifiers) {
+        return identifiers.map(dialect::quote).collect(Collectors.joining(", "));
+    }
+
+    public String qualify(String table) {
+        return quote(schema) + "." + quote(table);
+    }
+
+    /**
+     * Runs one call of the session's interface.
+     *
+     * @param doing for messages, such as "reading table orders"
+     */
+    public <T> T call(String doing, Work<T> work) {
+        inUse.lock();
+        try {
+            requireUsable();
+            return work.run();
+        } catch (SQLException e) {
+            throw failure(doing, e);
+        } finally {
+            inUse.unlock();
+        }
+    }
+
+    public void run(String doing, Action action) {
+        call(doing, () -> {
+            action.run();
+            return true;
+        });
+    }
+
+    public LoadException failure(String doing, SQLException error) {
+        if (reason(error) == Reason.CONNECTION_LOST) {
+            broken = true;
+        }
+        return errors.during(doing, error, broken());
+    }
+
+    public Reason reason(SQLException error) {
+        return errors.reason(error);
+    }
+
+    public LoadException missingTable(String table) {
+        return new LoadException(
+                Reason.TABLE_NOT_FOUND,
+                "The " + settings.endpoint().field() + " has no table or view " + table + " in schema " + schema
+                        + "; check the name and its letter case.");
+    }
+
+    public LoadException missingSchema(String name) {
+        String end = settings.endpoint().field();
+        return new LoadException(
+                Reason.UNUSABLE_DATABASE,
+                "The " + end + " has no schema " + (name.isEmpty() ? "to use by default" : name) + "; create it or correct " + end + ".schema.");
+    }
+
+    /** Loops that work in this process call this, since nothing else would stop them. */
+    void requireUsable() throws SQLException {
+        if (broken) {
+            throw new SQLException("the session has ended", "08003");
+        }
+    }
+
+    <T> T transaction(Work<T> work) throws SQLException {
+        dialect.begin(this, role);
+        boolean committed = false;
+        try {
+            T result = work.run();
+            requireUsable();
+            dialect.end(this, true);
+            committed = true;
+            return result;
+        } finally {
+            if (!committed) {
+                orBreak(() -> dialect.end(this, false));
+            }
+        }
+    }
+
+    /** Runs clean-up without which the session's state is unknown: if it fails, the session is broken. */
+    public void orBreak(Action cleanUp) {
+        try {
+            cleanUp.run();
+        } catch (SQLException e) {
+            LOG.debug("Giving up the session", e);
+            broken = true;
+            quietly(physical::close);
+        }
+    }
+
+    public void execute(String sql) throws SQLException {
+        try (Statement statement = watched(connection.createStatement())) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        }
+    }
+
+    /** In one round trip, where the driver can. */
+    void execute(List<String> statements) throws SQLException {
+        if (statements.isEmpty()) {
+            return;
+        }
+        try (Statement batch = watched(connection.createStatement())) {
+            batch.setEscapeProcessing(false);
+            for (String sql : statements) {
+                batch.addBatch(sql);
+            }
+            batch.executeBatch();
+        }
+    }
+
+    int update(String sql, Object... parameters) throws SQLException {
+        try (PreparedStatement statement = prepare(sql, parameters)) {
+            return statement.executeUpdate();
+        }
+    }
+
+    public <T> List<T> query(String sql, RowMapper<T> mapper, Object... parameters) throws SQLException {
+        try (PreparedStatement statement = prepare(sql, parameters);
+                ResultSet rows = statement.executeQuery()) {
+            List<T> results = new ArrayList<>();
+            while (rows.next()) {
+                results.add(mapper.map(rows));
+            }
+            return results;
+        }
+    }
+
+    public List<String> strings(String sql, Object... parameters) throws SQLException {
+        return query(sql, row -> row.getString(1), parameters);
+    }
+
+    /** The first value of a query that returns one row; 0 for NULL. */
+    public long number(String sql, Object... parameters) throws SQLException {
+        return query(sql, row -> row.getLong(1), parameters).get(0);
+    }
+
+    boolean hasRows(String qualifiedTable) throws SQLException {
+        return !query("SELECT 1 FROM " + qualifiedTable + " LIMIT 1", row -> true).isEmpty();
+    }
+
+    PreparedStatement prepare(String sql, Object... parameters) throws SQLException {
+        PreparedStatement statement = watched(connection.prepareStatement(sql));
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+        return statement;
+    }
+
+    private <S extends Statement> S watched(S statement) {
+        running = statement;
+        return statement;
+    }
+
+    void keepAlive() {
+        if (inUse.tryLock()) {
+            try {
+                if (!broken) {
+                    orBreak(() -> dialect.keepAlive(physical));
+                }
+            } finally {
+                inUse.unlock();
+            }
+        }
+    }
+
+    boolean broken() {
+        try {
+            return broken || physical.isClosed();
+        } catch (SQLException e) {
+            return true;
+        }
+    }
+
+    void abandon() {
+        broken = true;
+        Statement statement = running;
+        if (statement != null) {
+            quietly(statement::cancel);
+        }
+        quietly(() -> dialect.interrupt(physical));
+    }
+
+    void close() {
+        inUse.lock();
+        try {
+            broken = true;
+            // The pool would abort a borrowed connection in the background, so it is closed here first.
+            quietly(physical::close);
+            pool.close();
+        } finally {
+            inUse.unlock();
+        }
+    }
+
+    private static void quietly(Action action) {
+        try {
+            action.run();
+        } catch (SQLException | RuntimeException e) {
+            LOG.debug("Ignored while ending a session", e);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.longshore.jdbc.engine;
+
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.SessionSettings;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Properties;
+
+/** How to connect to one kind of database, and read its catalog and its rows. It holds no state of a session. */
+public interface Dialect {
+    /** Called only for the dialect that the URL picks, so that no other driver's classes load. */
+    Driver driver();
+
+    /** Adds the driver settings that Longshore depends on. */
+    void configure(Properties properties, SessionSettings settings, Role role);
+
+    /** Sets up a new session, and returns the schema that it works in. Fails if there is no such schema. */
+    String start(Database database, Role role) throws SQLException;
+
+    int maxSessions();
+
+    /** The reason for an error that the standard SQL states don't tell. */
+    Optional<Reason> classify(SQLException error);
+
+    /** The error in the server's words, without the statement. */
+    String explain(SQLException error);
+
+    default void keepAlive(Connection connection) throws SQLException {}
+
+    /** From another thread: ends what can't be ended by cancelling the running statement. */
+    default void interrupt(Connection connection) throws SQLException {}
+
+    default String quote(String identifier) {
+        return '"' + identifier.replace("\"", "\"\"") + '"';
+    }
+
+    default void begin(Database database, Role role) throws SQLException {
+        database.connection().setAutoCommit(false);
+    }
+
+    default void end(Database database, boolean commit) throws SQLException {
+        Connection connection = database.connection();
+        if (commit) {
+            connection.commit();
+        } else {
+            connection.rollback();
+        }
+        connection.setAutoCommit(true);
+    }
+
+    /**
+     * A query with the schema as its one parameter. Its rows are a relation's name, its {@link Relation.Kind}, and a
+     * table that it refers to or NULL.
+     */
+    String relationsQuery();
+}

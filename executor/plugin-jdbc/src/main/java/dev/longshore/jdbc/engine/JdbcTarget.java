@@ -1,0 +1,268 @@
+package dev.longshore.jdbc.engine;
+
+import dev.longshore.protocol.Cut;
+import dev.longshore.protocol.Outcome;
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.Receipt;
+import dev.longshore.protocol.Split;
+import dev.longshore.protocol.Staging;
+import dev.longshore.spi.Feed;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.Meter;
+import dev.longshore.spi.Relation;
+import dev.longshore.spi.SessionSettings;
+import dev.longshore.spi.Target;
+import dev.longshore.spi.TargetTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Stages splits with their receipts and publishes them, on any database that has a {@link TargetDialect}. */
+public final class JdbcTarget extends JdbcSession implements Target {
+    private static final int MAX_NAMED_TABLES = 3;
+
+    private final TargetDialect dialect;
+    private final OwnNames names;
+    private final JobRecords records;
+    private final ColumnMatcher matcher;
+    private final TableStatements statements;
+    private final Publisher publisher;
+    private final Cleanup cleanup;
+
+    public JdbcTarget(TargetDialect dialect, SessionSettings settings) {
+        super(Database.open(dialect, settings, Role.TARGET));
+        this.dialect = dialect;
+        this.names = new OwnNames(settings.owner());
+        this.records = new JobRecords(database, dialect, names);
+        this.matcher = new ColumnMatcher(database, dialect);
+        this.statements = new TableStatements(database, dialect);
+        this.publisher = new Publisher(database, dialect, records);
+        this.cleanup = new Cleanup(database, dialect, records);
+    }
+
+    @Override
+    public List<Relation> list() {
+        return database.call("listing its tables", this::relations);
+    }
+
+    @Override
+    public List<String> check(TargetTable table) {
+        return database.call(
+                "checking table " + table.name(), () -> statements.explain(names.staging(table.name(), 0), loadable(table)));
+    }
+
+    private Layout loadable(TargetTable table) throws SQLException {
+        Layout layout = matcher.layOut(table);
+        new RowMover(database, dialect).requireEmptyForCreate(layout);
+        return layout;
+    }
+
+    @Override
+    public Outcome.Surveyed survey() {
+        return database.call("reading the job's records", () -> {
+            List<Publication> published = new ArrayList<>();
+            Map<String, Long> staged = new HashMap<>();
+            for (JobRecords.Entry entry : records.exist() ? records.all() : List.<JobRecords.Entry>of()) {
+                if (entry.published()) {
+                    published.add(entry.publication());
+                } else {
+                    staged.put(entry.table(), entry.epoch());
+                }
+            }
+            return new Outcome.Surveyed(published, staged);
+        });
+    }
+
+    @Override
+    public void prepare() {
+        database.run("creating the job's records", () -> {
+            database.transaction(() -> {
+                records.createOrRenew();
+                return true;
+            });
+            cleanup.sweepOthers();
+        });
+    }
+
+    @Override
+    public Optional<Publication> published(String table) {
+        return database.call(
+                "reading the record of table " + table,
+                () -> entry(table).filter(JobRecords.Entry::published).map(JobRecords.Entry::publication));
+    }
+
+    @Override
+    public Optional<Staging> committed(String table, long epoch) {
+        return database.call("reading the receipts of table " + table, () -> {
+            Optional<JobRecords.Entry> entry = entry(table).filter(found -> found.stages(epoch));
+            return entry.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Staging(entry.get().plan().cut(), records.receipts(table, epoch)));
+        });
+    }
+
+    /** Outside a transaction only. A job without records has no entries. */
+    private Optional<JobRecords.Entry> entry(String table) throws SQLException {
+        try {
+            return records.find(table);
+        } catch (SQLException e) {
+            if (database.reason(e) == Reason.TABLE_NOT_FOUND) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public void stage(TargetTable table, long epoch, Cut cut, Meter meter) {
+        onStaging("staging", List.of(table.name()), () -> {
+            Optional<JobRecords.Entry> entry = records.find(table.name());
+            if (entry.isPresent() && entry.get().published()) {
+                throw JobRecords.stagingLost(table.name(), "the table is published already");
+            }
+            if (entry.isPresent() && entry.get().stages(epoch)) {
+                if (!entry.get().plan().cut().equals(cut)) {
+                    throw JobRecords.stagingLost(table.name(), "this epoch was cut differently before");
+                }
+                return true;
+            }
+            return stageAfresh(table, epoch, cut, entry, meter);
+        });
+    }
+
+    private boolean stageAfresh(TargetTable table, long epoch, Cut cut, Optional<JobRecords.Entry> earlier, Meter meter)
+            throws SQLException {
+        meter.checkLease();
+        if (earlier.isPresent()) {
+            cleanup.discard(earlier.get());
+        }
+        Layout layout = loadable(table);
+        String staging = names.staging(table.name(), epoch);
+        return database.transaction(() -> {
+            if (dialect.creation() == TargetDialect.Creation.CREATE_THEN_FILL) {
+                // An attempt that died may have left its table without an entry.
+                database.execute(statements.drop(staging));
+            }
+            database.execute(statements.createStaging(staging, layout));
+            records.insert(new JobRecords.Entry(
+                    table.name(), JobRecords.State.OPEN, epoch, new StagingPlan(layout, cut).toJson(), 0, 0));
+            meter.checkLease();
+            return true;
+        });
+    }
+
+    @Override
+    public Optional<Receipt> write(TargetTable table, long epoch, Split split, Feed feed, Meter meter) {
+        return onStaging("writing", List.of(table.name()), () -> {
+            Layout layout = stagedLayout(table, epoch, split);
+            if (records.anyCommitted(table.name(), epoch, split)) {
+                return Optional.empty();
+            }
+            try {
+                return Optional.of(commitSplit(layout, epoch, split, feed, meter));
+            } catch (SQLException e) {
+                // The receipts' key refuses the later of two attempts that ran side by side.
+                if (database.reason(e) == Reason.CONSTRAINT_VIOLATED && records.anyCommitted(table.name(), epoch, split)) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
+    }
+
+    private Layout stagedLayout(TargetTable table, long epoch, Split split) throws SQLException {
+        StagingPlan plan = records.find(table.name())
+                .filter(entry -> entry.stages(epoch))
+                .orElseThrow(() -> JobRecords.stagingLost(table.name(), "its epoch is closed"))
+                .plan();
+        if (split.endSlice() > plan.cut().slices() || !plan.cut().split(split.firstSlice(), split.endSlice()).equals(split)) {
+            throw JobRecords.stagingLost(table.name(), "it was cut differently");
+        }
+        if (!plan.layout().table().shape().equals(table.shape())) {
+            throw new LoadException(
+                    Reason.SOURCE_CHANGED, "The source's columns for table " + table.name() + " changed during the load.");
+        }
+        return plan.layout();
+    }
+
+    private Receipt commitSplit(Layout layout, long epoch, Split split, Feed feed, Meter meter) throws SQLException {
+        return database.transaction(() -> {
+            Publication filled = dialect.fill(database, names.staging(layout.name(), epoch), layout, feed);
+            Receipt receipt = new Receipt(split.firstSlice(), split.endSlice(), filled.rows(), filled.bytes());
+            records.addReceipt(layout.name(), epoch, receipt);
+            meter.checkLease();
+            return receipt;
+        });
+    }
+
+    @Override
+    public List<Publication> publish(List<String> tables, long epoch, Meter meter) {
+        try {
+            return onStaging("publishing", tables, () -> publisher.publishStaged(tables, epoch, meter));
+        } catch (LoadException e) {
+            if (e.failure().reason() != Reason.STAGING_LOST) {
+                throw e;
+            }
+            // Another attempt may have published them while this one waited for the lock.
+            return tables.stream().map(table -> published(table).orElseThrow(() -> e)).toList();
+        }
+    }
+
+    @Override
+    public List<Publication> loadWhole(List<TargetTable> tables, List<Feed> feeds, long epoch, Meter meter) {
+        List<String> tableNames = tables.stream().map(TargetTable::name).toList();
+        if (dialect.creation() != TargetDialect.Creation.CREATE_THEN_FILL) {
+            return onStaging("loading", tableNames, () -> publisher.loadInOneTransaction(tables, feeds, epoch, meter));
+        }
+        for (int i = 0; i < tables.size(); i++) {
+            TargetTable table = tables.get(i);
+            if (published(table.name()).isEmpty()) {
+                // Rows of an earlier attempt may be of another moment than the rest of the unit.
+                onStaging("staging", tableNames, () -> stageAfresh(table, epoch, Cut.whole(0), records.find(table.name()), meter));
+                write(table, epoch, Split.WHOLE, feeds.get(i), meter);
+            }
+        }
+        return publish(tableNames, epoch, meter);
+    }
+
+    @Override
+    public void abort(List<String> tables) {
+        database.run("dropping staging", () -> {
+            if (tables.isEmpty()) {
+                cleanup.discardAll();
+            }
+            for (String table : tables) {
+                Optional<JobRecords.Entry> entry = entry(table);
+                if (entry.isPresent()) {
+                    cleanup.discard(entry.get());
+                }
+            }
+        });
+    }
+
+    @Override
+    public void forget() {
+        database.run("dropping the job's records", cleanup::forget);
+    }
+
+    /** Runs work on the job's own tables, where a missing one means that its staging is gone. */
+    private <T> T onStaging(String verb, List<String> tables, Database.Work<T> work) {
+        String named = tables.stream().limit(MAX_NAMED_TABLES).collect(Collectors.joining(", "))
+                + (tables.size() > MAX_NAMED_TABLES ? " and others" : "");
+        return database.call(verb + " table " + named, () -> {
+            try {
+                return work.run();
+            } catch (SQLException e) {
+                if (database.reason(e) == Reason.TABLE_NOT_FOUND) {
+                    throw JobRecords.stagingLost(named, dialect.explain(e));
+                }
+                throw e;
+            }
+        });
+    }
+}

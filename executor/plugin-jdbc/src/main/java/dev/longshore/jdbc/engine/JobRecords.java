@@ -1,0 +1,190 @@
+package dev.longshore.jdbc.engine;
+
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.Receipt;
+import dev.longshore.protocol.Split;
+import dev.longshore.spi.LoadException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One job's two control tables in a target. One has a row for each staged or published table, and one with an empty
+ * name for the job itself. The other has a row for each committed slice, so its key refuses any overlap.
+ */
+final class JobRecords {
+    static final int FORMAT = 1;
+    private static final Duration LIFETIME = Duration.ofHours(24);
+
+    enum State {
+        /** Writers may commit. */
+        OPEN,
+        /** The target table was created for this epoch, outside a transaction, and goes if the epoch does. */
+        CREATING,
+        PUBLISHED
+    }
+
+    record Entry(String table, State state, long epoch, String planJson, long rows, long bytes) {
+        boolean published() {
+            return state == State.PUBLISHED;
+        }
+
+        boolean stages(long wantedEpoch) {
+            return !published() && epoch == wantedEpoch;
+        }
+
+        Publication publication() {
+            return new Publication(table, rows, bytes);
+        }
+
+        StagingPlan plan() {
+            return StagingPlan.fromJson(planJson);
+        }
+    }
+
+    private final Database database;
+    private final TargetDialect dialect;
+    private final OwnNames names;
+    private final String entries;
+    private final String receipts;
+    private final String expiry;
+
+    JobRecords(Database database, TargetDialect dialect, OwnNames names) {
+        this.database = database;
+        this.dialect = dialect;
+        this.names = names;
+        this.entries = database.qualify(names.records());
+        this.receipts = database.qualify(names.receipts());
+        this.expiry = dialect.now() + " + " + LIFETIME.toSeconds();
+    }
+
+    OwnNames names() {
+        return names;
+    }
+
+    boolean exist() throws SQLException {
+        return !dialect.tablesStartingWith(database, names.records()).isEmpty();
+    }
+
+    void createOrRenew() throws SQLException {
+        dialect.lockTargets(database, List.of(names.records()));
+        database.execute(List.of(
+                "CREATE TABLE IF NOT EXISTS " + entries + " (target_table VARCHAR(1000) NOT NULL PRIMARY KEY,"
+                        + " format_version INTEGER NOT NULL, expires_at BIGINT NOT NULL, state VARCHAR(16) NOT NULL,"
+                        + " epoch_id BIGINT NOT NULL, staging_plan " + dialect.textType() + " NOT NULL,"
+                        + " row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL)",
+                "CREATE TABLE IF NOT EXISTS " + receipts + " (target_table VARCHAR(1000) NOT NULL,"
+                        + " epoch_id BIGINT NOT NULL, slice_no INTEGER NOT NULL, first_slice INTEGER NOT NULL,"
+                        + " end_slice INTEGER NOT NULL, row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL,"
+                        + " PRIMARY KEY (target_table, epoch_id, slice_no))"));
+        if (database.update("UPDATE " + entries + " SET expires_at = " + expiry + " WHERE target_table = ''") == 0) {
+            insert(new Entry("", State.OPEN, 0, "", 0, 0));
+        }
+    }
+
+    /** Records of a later format are left to the release that wrote them. */
+    boolean expired() throws SQLException {
+        return database.number("SELECT CASE WHEN MAX(expires_at) < " + dialect.now() + " AND MAX(format_version) <= "
+                        + FORMAT + " THEN 1 ELSE 0 END FROM " + entries)
+                == 1;
+    }
+
+    void insert(Entry entry) throws SQLException {
+        database.update(
+                "INSERT INTO " + entries + " VALUES (?, " + FORMAT + ", " + expiry + ", ?, ?, ?, ?, ?)",
+                entry.table(), entry.state().name(), entry.epoch(), entry.planJson(), entry.rows(), entry.bytes());
+    }
+
+    Optional<Entry> find(String table) throws SQLException {
+        return select("target_table = ?", table).stream().findFirst();
+    }
+
+    List<Entry> all() throws SQLException {
+        return select("target_table <> '' ORDER BY target_table");
+    }
+
+    private List<Entry> select(String condition, Object... parameters) throws SQLException {
+        return database.query(
+                "SELECT format_version, target_table, state, epoch_id, staging_plan, row_count, byte_count FROM "
+                        + entries + " WHERE " + condition,
+                row -> {
+                    if (row.getInt(1) > FORMAT) {
+                        throw new LoadException(
+                                Reason.UNUSABLE_DATABASE,
+                                "The target's table " + names.records() + " was written by a later Longshore; finish the job with that release.");
+                    }
+                    return new Entry(
+                            row.getString(2), State.valueOf(row.getString(3)), row.getLong(4), row.getString(5), row.getLong(6), row.getLong(7));
+                },
+                parameters);
+    }
+
+    List<Receipt> receipts(String table, long epoch) throws SQLException {
+        return database.query(
+                "SELECT first_slice, end_slice, row_count, byte_count FROM " + receipts
+                        + " WHERE target_table = ? AND epoch_id = ? AND slice_no = first_slice ORDER BY slice_no",
+                row -> new Receipt(row.getInt(1), row.getInt(2), row.getLong(3), row.getLong(4)),
+                table,
+                epoch);
+    }
+
+    boolean anyCommitted(String table, long epoch, Split split) throws SQLException {
+        return database.number(
+                        "SELECT COUNT(*) FROM " + receipts + " WHERE target_table = ? AND epoch_id = ? AND slice_no >= ? AND slice_no < ?",
+                        table, epoch, split.firstSlice(), split.endSlice())
+                > 0;
+    }
+
+    /** The update keeps the entry locked until the commit, so the epoch can't close between the two. */
+    void addReceipt(String table, long epoch, Receipt receipt) throws SQLException {
+        changeEntry("", "state = 'OPEN'", table, epoch);
+        try (PreparedStatement insert = database.prepare(
+                "INSERT INTO " + receipts + " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                table, epoch, 0, receipt.firstSlice(), receipt.endSlice(), receipt.rows(), receipt.bytes())) {
+            for (int slice = receipt.firstSlice(); slice < receipt.endSlice(); slice++) {
+                insert.setInt(3, slice);
+                insert.addBatch();
+            }
+            insert.executeBatch();
+        }
+    }
+
+    void setState(String table, long epoch, State state) throws SQLException {
+        changeEntry(", state = '" + state + "'", "state <> 'PUBLISHED'", table, epoch);
+    }
+
+    /** Closes the epoch: a writer that comes later finds no open entry. */
+    void publish(Publication publication, long epoch) throws SQLException {
+        changeEntry(
+                ", state = 'PUBLISHED', staging_plan = '', row_count = " + publication.rows() + ", byte_count = " + publication.bytes(),
+                "state <> 'PUBLISHED'",
+                publication.target(),
+                epoch);
+        deleteReceipts(publication.target(), epoch);
+    }
+
+    private void changeEntry(String assignments, String condition, String table, long epoch) throws SQLException {
+        String sql = "UPDATE " + entries + " SET expires_at = " + expiry + assignments
+                + " WHERE target_table = ? AND epoch_id = ? AND " + condition;
+        if (database.update(sql, table, epoch) == 0) {
+            throw stagingLost(table, "its epoch is closed");
+        }
+    }
+
+    /** A publication stays. */
+    void deleteStaged(String table, long epoch) throws SQLException {
+        database.update("DELETE FROM " + entries + " WHERE target_table = ? AND epoch_id = ? AND state <> 'PUBLISHED'", table, epoch);
+        deleteReceipts(table, epoch);
+    }
+
+    private void deleteReceipts(String table, long epoch) throws SQLException {
+        database.update("DELETE FROM " + receipts + " WHERE target_table = ? AND epoch_id = ?", table, epoch);
+    }
+
+    static LoadException stagingLost(String table, String why) {
+        return new LoadException(Reason.STAGING_LOST, "The target's staging for table " + table + " can't be used: " + why + ".");
+    }
+}

@@ -1,0 +1,57 @@
+package dev.longshore.jdbc.engine;
+
+import dev.longshore.jdbc.values.Conversions;
+import dev.longshore.protocol.Mode;
+import dev.longshore.spi.Column;
+import dev.longshore.spi.TargetTable;
+import dev.longshore.spi.ValueWriter;
+import java.util.List;
+
+/**
+ * Where each of a source's columns goes in the target. Staging has these columns, in this order.
+ *
+ * @param columns one for each column of the table's shape
+ * @param exists whether the target table was there when this was worked out
+ */
+public record Layout(TargetTable table, List<TargetColumn> columns, boolean exists) {
+    public Layout {
+        columns = List.copyOf(columns);
+    }
+
+    public String name() {
+        return table.name();
+    }
+
+    public Column source(int index) {
+        return table.shape().columns().get(index);
+    }
+
+    public boolean verbatim(int index) {
+        return columns.get(index).takesVerbatim(source(index));
+    }
+
+    /** The writer for a source column: the encoder itself, or a check in front of it. */
+    public ValueWriter writer(int index, ValueWriter encoder) {
+        return verbatim(index) ? encoder : Conversions.into(columns.get(index).column().type(), encoder);
+    }
+
+    /** Whether the target's column of this name gets its values from the source. */
+    public boolean loads(String column) {
+        return columns.stream().anyMatch(each -> each.name().equals(column) && each.filling() != TargetColumn.Filling.GENERATED);
+    }
+
+    public boolean replaces() {
+        return exists && table.mode() == Mode.REPLACE;
+    }
+
+    /** Whether rows staged for this layout are what the other would have staged. */
+    boolean stagesLike(Layout other) {
+        return (other.exists || !exists) && stagingColumns().equals(other.stagingColumns());
+    }
+
+    private List<List<String>> stagingColumns() {
+        return columns.stream()
+                .map(column -> List.of(column.name(), column.stagingType()))
+                .toList();
+    }
+}

@@ -1,0 +1,94 @@
+package dev.longshore.jdbc.engine;
+
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
+import dev.longshore.spi.Feed;
+import dev.longshore.spi.LoadException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** How to create, fill and change tables in one kind of database. Table names are unquoted and in the session's schema. */
+public interface TargetDialect extends Dialect {
+    /** When a new table gets its key and becomes the target. */
+    enum Creation {
+        /** DDL is transactional. The key is built once the rows are in, and staging is renamed. */
+        KEY_THEN_RENAME,
+        /** DDL is transactional, but a key can't be added later. Staging has it from the start, and is renamed. */
+        RENAME,
+        /** DDL commits by itself. The table is created empty, filled like an existing one, and dropped on failure. */
+        CREATE_THEN_FILL
+    }
+
+    /** A table with a foreign key to another, and whether deleting there changes rows here. */
+    record Referrer(String schema, String table, boolean cascades) {}
+
+    static LoadException notATable(String name) {
+        return new LoadException(Reason.SCHEMA_MISMATCH, "The target's " + name + " isn't a table; choose another name with `as`.");
+    }
+
+    Creation creation();
+
+    /** The form in which two names of one table are equal. */
+    default String foldName(String table) {
+        return table;
+    }
+
+    /** SQL for the server's clock, in seconds since 1970. */
+    String now();
+
+    /** The type of unlimited text in Longshore's own tables. */
+    String textType();
+
+    /** In UTF-8. */
+    int maxNameBytes();
+
+    /** The schema's tables whose names begin so. */
+    List<String> tablesStartingWith(Database database, String prefix) throws SQLException;
+
+    /** The table's columns; empty if there is no such table. Refuses a relation that can't be loaded. */
+    Optional<List<TargetColumn>> existingColumns(Database database, String table) throws SQLException;
+
+    /** The nearest column that loses nothing; empty if there is none. */
+    Optional<TargetColumn> newColumn(Database database, Column source) throws SQLException;
+
+    List<Referrer> referrers(Database database, String table) throws SQLException;
+
+    /** Adds the feed's rows to a table that has the layout's staging columns, within the open transaction. */
+    Publication fill(Database database, String table, Layout layout, Feed feed) throws SQLException;
+
+    /** What follows the column list of a staging table. */
+    default String stagingOptions() {
+        return "";
+    }
+
+    /** Statements that make a staging table fit to be renamed into place. */
+    default List<String> settleStaging(Database database, String staging, Layout layout) {
+        return List.of();
+    }
+
+    /** The start of a statement that adds rows, keeps their keys and fails on any conflict. */
+    default String insertInto(String qualifiedTable, String columns) {
+        return "INSERT INTO " + qualifiedTable + " (" + columns + ") OVERRIDING SYSTEM VALUE";
+    }
+
+    /** Runs a publication, with its transaction, for databases whose only lock is wider than a transaction. */
+    default <T> T excludingOthers(Database database, Database.Work<T> publication) throws SQLException {
+        return publication.run();
+    }
+
+    /** Keeps other jobs from publishing these tables until the transaction ends. */
+    default void lockTargets(Database database, List<String> tables) throws SQLException {}
+
+    /** Statements to run in the publishing transaction before existing tables change. */
+    default List<String> beforeChanging(Database database, List<Layout> existing) {
+        return List.of();
+    }
+
+    /** Moves the target's sequences past the staged keys. */
+    default void advanceSequences(Database database, String staging, Layout layout) throws SQLException {}
+
+    /** Ends this job's other sessions that still hold a lock on this table of its own. */
+    default void endSessionsHolding(Database database, String ownTable) throws SQLException {}
+}

@@ -1,0 +1,183 @@
+package dev.longshore.jdbc.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.Dialect;
+import dev.longshore.jdbc.engine.Role;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.SessionSettings;
+import java.net.UnknownHostException;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.Executor;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.postgresql.PGConnection;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Connections to PostgreSQL, for both ends. */
+class PostgresDialect implements Dialect {
+    private static final int CONNECT_SECONDS = 5;
+    private static final int LOGIN_SECONDS = 10;
+    private static final Executor DIRECTLY = Runnable::run;
+    private static final Pattern COPY_PLACE = Pattern.compile("COPY .*?, line (\\d+)(, column [^:\\n]*)?");
+
+    @Override
+    public Driver driver() {
+        return new org.postgresql.Driver();
+    }
+
+    @Override
+    public void configure(Properties properties, SessionSettings settings, Role role) {
+        properties.setProperty("ApplicationName", settings.connectionName());
+        properties.putIfAbsent("assumeMinServerVersion", "12");
+        properties.putIfAbsent("connectTimeout", Integer.toString(CONNECT_SECONDS));
+        properties.putIfAbsent("cancelSignalTimeout", Integer.toString(CONNECT_SECONDS));
+        // Bounds the login only. The driver's loginTimeout would go on connecting in the background.
+        properties.setProperty("socketTimeout", Integer.toString(LOGIN_SECONDS));
+        properties.putIfAbsent("tcpKeepAlive", "true");
+        properties.putIfAbsent("maxSendBufferSize", Integer.toString(CopySink.BUFFER_BYTES));
+        // The server's details quote whole rows.
+        properties.setProperty("logServerErrorDetail", "false");
+    }
+
+    @Override
+    public String start(Database database, Role role) throws SQLException {
+        Map<String, String> settings = serverSettings(database.settings(), role);
+        // A setting that this server's version lacks is skipped.
+        database.strings(
+                "SELECT pg_catalog.set_config(name, value, false) FROM unnest(?::text[], ?::text[]) s(name, value)"
+                        + " WHERE pg_catalog.current_setting(name, true) IS NOT NULL"
+                        + " AND (name <> 'client_connection_check_interval' OR pg_catalog.version() !~* 'windows|visual c|mingw')",
+                settings.keySet().toArray(String[]::new),
+                settings.values().toArray(String[]::new));
+        String wanted = database.settings().endpoint().schema();
+        List<String> schemas = database.query(
+                "SELECT nspname, has_schema_privilege(oid, 'CREATE'), current_setting('transaction_read_only')::boolean"
+                        + " FROM pg_catalog.pg_namespace WHERE nspname = coalesce(nullif(?, ''), current_schema())",
+                row -> {
+                    if (role == Role.TARGET && row.getBoolean(3)) {
+                        throw new LoadException(
+                                Reason.UNUSABLE_DATABASE, "The target is read-only or a standby; point target.url at a server that takes writes.");
+                    }
+                    if (role == Role.TARGET && !row.getBoolean(2)) {
+                        throw new LoadException(
+                                Reason.UNUSABLE_DATABASE,
+                                "The target's account may not create tables in schema " + row.getString(1) + ", which staging needs; grant it CREATE there.");
+                    }
+                    return row.getString(1);
+                },
+                wanted);
+        database.connection().setNetworkTimeout(DIRECTLY, 0);
+        return schemas.stream().findFirst().orElseThrow(() -> database.missingSchema(wanted));
+    }
+
+    private static Map<String, String> serverSettings(SessionSettings session, Role role) {
+        long timeoutMillis = Math.min(session.timeout().toMillis(), Integer.MAX_VALUE);
+        String probeSeconds = Long.toString(Math.max(1, timeoutMillis / 4000));
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put("application_name", session.connectionName());
+        // A policy fails the load instead of hiding rows.
+        settings.put("row_security", "off");
+        settings.put("lock_timeout", "5s");
+        settings.put("statement_timeout", "0");
+        settings.put("transaction_timeout", "0");
+        settings.put("default_transaction_isolation", "read committed");
+        // The server ends the session of a process that has frozen or vanished, and so frees its place in the quota.
+        for (String name : List.of("idle_in_transaction_session_timeout", "idle_session_timeout", "tcp_user_timeout")) {
+            settings.put(name, Long.toString(timeoutMillis));
+        }
+        settings.put("tcp_keepalives_idle", probeSeconds);
+        settings.put("tcp_keepalives_interval", probeSeconds);
+        settings.put("tcp_keepalives_count", "3");
+        settings.put("client_connection_check_interval", "1s");
+        // Values that travel as text must read back the same on any server.
+        settings.put("extra_float_digits", "3");
+        settings.put("IntervalStyle", "postgres");
+        settings.put("jit", "off");
+        if (role == Role.SOURCE) {
+            // One connection is one process at work on the source.
+            settings.put("max_parallel_workers_per_gather", "0");
+        }
+        return settings;
+    }
+
+    @Override
+    public int maxSessions() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public Optional<Reason> classify(SQLException error) {
+        return Optional.ofNullable(
+                switch (requireNonNullElse(error.getSQLState(), "")) {
+                    case "08004" -> Reason.AUTHENTICATION_FAILED;
+                    // A malformed value within a COPY, which leaves the connection as it was.
+                    case "08P01" -> Reason.DATABASE_ERROR;
+                    case "25006" -> Reason.UNUSABLE_DATABASE;
+                    case "25P03", "25P04", "57P01", "57P02", "57P03", "57P05" -> Reason.CONNECTION_LOST;
+                    case "42501" -> Reason.PERMISSION_DENIED;
+                    case "42P01" -> Reason.TABLE_NOT_FOUND;
+                    case "53100" -> Reason.OUT_OF_SPACE;
+                    case "53300" -> Reason.TOO_MANY_CONNECTIONS;
+                    case "55P03" -> Reason.LOCK_CONFLICT;
+                    default -> null;
+                });
+    }
+
+    @Override
+    public String explain(SQLException error) {
+        ServerErrorMessage server = error instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
+        if (server != null) {
+            Matcher place = COPY_PLACE.matcher(requireNonNullElse(server.getWhere(), ""));
+            String where = place.find() ? "row " + place.group(1) + requireNonNullElse(place.group(2), "") + ": " : "";
+            return where + String.valueOf(server.getMessage()).replaceAll(" of relation \"_longshore_\\w+\"", "");
+        }
+        Throwable cause = error.getCause();
+        if (cause instanceof UnknownHostException) {
+            return "unknown host " + cause.getMessage();
+        }
+        String message = String.valueOf(error.getMessage()).replaceFirst("\\. Check that the hostname.*", "");
+        return cause instanceof java.net.ConnectException || cause == null ? message : message + " " + cause.getMessage();
+    }
+
+    @Override
+    public void keepAlive(Connection connection) throws SQLException {
+        if (!connection.isValid(LOGIN_SECONDS)) {
+            throw new SQLException("The server doesn't answer", "08006");
+        }
+    }
+
+    @Override
+    public void interrupt(Connection connection) throws SQLException {
+        try {
+            connection.unwrap(PGConnection.class).cancelQuery();
+        } finally {
+            connection.abort(DIRECTLY);
+        }
+    }
+
+    @Override
+    public String relationsQuery() {
+        // A foreign key of or to a partition counts as its root's. An extension's tables come with the extension.
+        return """
+                SELECT c.relname,
+                  CASE WHEN c.relispartition THEN 'PARTITION' WHEN c.relkind IN ('r', 'p') THEN 'TABLE' ELSE 'VIEW' END,
+                  (SELECT p.relname FROM pg_catalog.pg_class p
+                   WHERE p.oid = coalesce(pg_partition_root(k.confrelid), k.confrelid) AND p.relnamespace = c.relnamespace)
+                FROM pg_catalog.pg_class c
+                LEFT JOIN LATERAL (SELECT confrelid FROM pg_catalog.pg_constraint
+                  WHERE conrelid = c.oid AND contype = 'f' OFFSET 0) k ON true
+                WHERE c.relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?)
+                  AND c.relkind IN ('r', 'p', 'v', 'm', 'f')""";
+    }
+}

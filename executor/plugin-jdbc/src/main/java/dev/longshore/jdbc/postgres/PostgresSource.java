@@ -1,0 +1,227 @@
+package dev.longshore.jdbc.postgres;
+
+import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.JdbcSession;
+import dev.longshore.jdbc.engine.Role;
+import dev.longshore.protocol.Cut;
+import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.Split;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.Meter;
+import dev.longshore.spi.Relation;
+import dev.longshore.spi.SessionSettings;
+import dev.longshore.spi.Sink;
+import dev.longshore.spi.Source;
+import dev.longshore.spi.SourceTable;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * PostgreSQL as a source. A snapshot is one read-only transaction with one savepoint. Every call rolls back to that
+ * savepoint, which frees its locks, so a table is locked only while it is being read.
+ */
+public final class PostgresSource extends JdbcSession implements Source {
+    static final String QUERY_CANCELED = "57014";
+    private static final String UNDEFINED_COLUMN = "42703";
+    private static final String BEGIN = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+    private static final Pattern TOKEN = Pattern.compile("[0-9A-F-]+");
+    private static final int FIRST_VERSION_WITH_PAGE_RANGES = 14;
+    private static final int SAMPLE_ROWS = 1000;
+
+    private final SourceCatalog catalog;
+    /** Measuring a view runs it, so each is measured once. */
+    private final Map<String, Long> viewBytes = new HashMap<>();
+
+    private boolean inSnapshot;
+
+    public PostgresSource(SessionSettings settings) {
+        super(Database.open(new PostgresDialect(), settings, Role.SOURCE));
+        this.catalog = new SourceCatalog(database);
+    }
+
+    @Override
+    public List<Relation> list() {
+        return step("listing its tables", this::relations);
+    }
+
+    @Override
+    public SourceTable describe(String name) {
+        return onTable("describing", name, table -> {
+            // Fails now on a missing privilege or a row-level policy.
+            database.execute("SELECT " + table.selectList() + " FROM " + table.from() + " LIMIT 0");
+            if (table.kind() == 'v' || table.kind() == 'f') {
+                String what = table.kind() == 'v' ? "a view" : "a foreign table";
+                return new SourceTable(name, table.shape(), measure(table), false, "one reader, since " + what + " has no pages");
+            }
+            List<SourceCatalog.Storage> parts = catalog.storage(table);
+            Optional<String> obstacle = obstacleToRanges(parts);
+            return new SourceTable(
+                    name,
+                    table.shape(),
+                    parts.stream().mapToLong(SourceCatalog.Storage::bytes).sum(),
+                    obstacle.isEmpty(),
+                    obstacle.map(why -> "one reader, since " + why).orElse("page ranges"));
+        });
+    }
+
+    private Optional<String> obstacleToRanges(List<SourceCatalog.Storage> parts) throws SQLException {
+        if (database.connection().getMetaData().getDatabaseMajorVersion() < FIRST_VERSION_WITH_PAGE_RANGES) {
+            return Optional.of("page ranges need PostgreSQL " + FIRST_VERSION_WITH_PAGE_RANGES);
+        }
+        return parts.stream().allMatch(SourceCatalog.Storage::heap)
+                ? Optional.empty()
+                : Optional.of("some of its rows aren't in ordinary heap pages");
+    }
+
+    private long measure(SourceCatalog.Found view) throws SQLException {
+        Long bytes = viewBytes.get(view.name());
+        if (bytes == null) {
+            bytes = database.number("SELECT ((SELECT count(*) FROM " + view.from() + ") * avg(pg_column_size(sample.*)))::bigint"
+                    + " FROM (SELECT * FROM " + view.from() + " LIMIT " + SAMPLE_ROWS + ") sample");
+            viewBytes.put(view.name(), bytes);
+        }
+        return bytes;
+    }
+
+    @Override
+    public boolean sharesSnapshots() {
+        return true;
+    }
+
+    @Override
+    public String beginSnapshot() {
+        endSnapshot();
+        return database.call("taking a snapshot", () -> enterSnapshot(BEGIN));
+    }
+
+    @Override
+    public String joinSnapshot(List<String> tokens) {
+        endSnapshot();
+        return database.call("joining the snapshot", () -> {
+            for (String token : tokens.stream().filter(TOKEN.asMatchPredicate()).toList()) {
+                try {
+                    return enterSnapshot(BEGIN + "; SET TRANSACTION SNAPSHOT '" + token + "'");
+                } catch (SQLException e) {
+                    // The token's holder has ended; the state that says so differs between versions.
+                    if (broken()) {
+                        throw e;
+                    }
+                }
+            }
+            throw new LoadException(Reason.SNAPSHOT_LOST, "The source's snapshot can't be joined: the connections that held it have ended.");
+        });
+    }
+
+    private String enterSnapshot(String begin) throws SQLException {
+        try {
+            database.execute(begin);
+            // Exported before the savepoint, since a subtransaction can't export.
+            String token = database.strings("SELECT pg_catalog.pg_export_snapshot()").get(0);
+            database.execute("SAVEPOINT between_reads");
+            inSnapshot = true;
+            return token;
+        } catch (SQLException e) {
+            rollBack();
+            throw e;
+        }
+    }
+
+    @Override
+    public void endSnapshot() {
+        if (inSnapshot) {
+            inSnapshot = false;
+            if (!broken()) {
+                database.run("ending the snapshot", this::rollBack);
+            }
+        }
+    }
+
+    @Override
+    public Cut cut(SourceTable table, int slices) {
+        if (!table.splittable() || slices <= 1) {
+            return Cut.whole(table.estimatedBytes());
+        }
+        return onTable("cutting", table.name(), found -> PageRanges.cut(catalog.storage(found), slices));
+    }
+
+    @Override
+    public void read(SourceTable table, Split split, Sink sink, Meter meter) {
+        onTable("reading", table.name(), found -> {
+            if (!found.shape().equals(table.shape())) {
+                throw changed(table.name());
+            }
+            String where = PageRanges.where(split);
+            if (!where.isEmpty()) {
+                // Stale statistics could make each split scan the whole table.
+                database.execute("SET LOCAL enable_seqscan = off");
+            }
+            CopyReader.read(database, "SELECT " + found.selectList() + " FROM " + found.from() + where, table, split, sink, meter);
+            // After the read, whose locks are still held: a partition can be attached between a check and a query.
+            if (!catalog.unchanged(found)) {
+                throw changed(table.name());
+            }
+            return true;
+        });
+    }
+
+    @FunctionalInterface
+    private interface TableWork<T> {
+        T run(SourceCatalog.Found table) throws SQLException;
+    }
+
+    private <T> T onTable(String verb, String name, TableWork<T> work) {
+        return step(verb + " table " + name, () -> {
+            Optional<SourceCatalog.Found> table = catalog.find(name);
+            if (table.isEmpty()) {
+                throw catalog.existsNow(name) ? changed(name) : database.missingTable(name);
+            }
+            try {
+                return work.run(table.get());
+            } catch (SQLException e) {
+                // The snapshot has what the query just missed.
+                if (database.reason(e) == Reason.TABLE_NOT_FOUND || UNDEFINED_COLUMN.equals(e.getSQLState())) {
+                    throw changed(name);
+                }
+                throw e;
+            }
+        });
+    }
+
+    private <T> T step(String doing, Database.Work<T> work) {
+        return database.call(doing, () -> {
+            try {
+                if (!inSnapshot) {
+                    database.execute(BEGIN);
+                }
+                return work.run();
+            } finally {
+                rollBack();
+            }
+        });
+    }
+
+    private void rollBack() {
+        String rollBack = inSnapshot ? "ROLLBACK TO between_reads" : "ROLLBACK";
+        database.orBreak(() -> {
+            try {
+                database.execute(rollBack);
+            } catch (SQLException e) {
+                // The cancel that was meant for a COPY can arrive after it has ended.
+                if (!QUERY_CANCELED.equals(e.getSQLState())) {
+                    throw e;
+                }
+                database.execute(rollBack);
+            }
+        });
+    }
+
+    private static LoadException changed(String table) {
+        return new LoadException(
+                Reason.SOURCE_CHANGED,
+                "The source's table " + table + " was truncated, rewritten, altered or replaced after the snapshot was taken.");
+    }
+}

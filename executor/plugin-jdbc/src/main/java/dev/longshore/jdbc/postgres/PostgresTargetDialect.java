@@ -1,0 +1,244 @@
+package dev.longshore.jdbc.postgres;
+
+import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.Layout;
+import dev.longshore.jdbc.engine.TargetColumn;
+import dev.longshore.jdbc.engine.TargetDialect;
+import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
+import dev.longshore.spi.ColumnType;
+import dev.longshore.spi.ColumnType.Kind;
+import dev.longshore.spi.Feed;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.NativeType;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL as a target. Each session has its own, for the types that it has looked up and its COPY buffer. */
+public final class PostgresTargetDialect extends PostgresDialect implements TargetDialect {
+    /** The first half of our advisory locks' keys. */
+    private static final int LOCK_CLASS = "longshore".hashCode();
+
+    private final byte[] copyBuffer = new byte[CopySink.BUFFER_BYTES];
+    private @Nullable PostgresTypes types;
+
+    private PostgresTypes types(Database database) {
+        if (types == null) {
+            types = new PostgresTypes(database);
+        }
+        return types;
+    }
+
+    @Override
+    public Creation creation() {
+        return Creation.KEY_THEN_RENAME;
+    }
+
+    @Override
+    public String now() {
+        return "extract(epoch FROM clock_timestamp())::bigint";
+    }
+
+    @Override
+    public String textType() {
+        return "text";
+    }
+
+    @Override
+    public int maxNameBytes() {
+        return 63;
+    }
+
+    @Override
+    public List<String> tablesStartingWith(Database database, String prefix) throws SQLException {
+        return database.strings(
+                """
+                SELECT relname FROM pg_catalog.pg_class
+                WHERE relname >= ?::name AND relname < (? || '~')::name AND relkind = 'r'
+                  AND relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?)""",
+                prefix, prefix, database.schema());
+    }
+
+    @Override
+    public Optional<List<TargetColumn>> existingColumns(Database database, String table) throws SQLException {
+        // By name in the catalog: to_regclass may answer from a cache that predates the lock that we just waited for.
+        List<Long> found = database.query(
+                """
+                SELECT c.oid, relkind IN ('r', 'p'), has_table_privilege(c.oid, 'INSERT'),
+                  relkind = 'r' AND relhassubclass AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid)
+                FROM pg_catalog.pg_class c
+                WHERE relname = ?::name AND relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?::name)""",
+                row -> {
+                    requireLoadable(table, row.getBoolean(2), row.getBoolean(3), row.getBoolean(4));
+                    return row.getLong(1);
+                },
+                table,
+                database.schema());
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(database.query(
+                """
+                SELECT attname, atttypid, atttypmod, format_type(atttypid, atttypmod), NOT attnotnull, attgenerated <> '',
+                  atthasdef OR attidentity <> '' OR (SELECT typdefault IS NOT NULL FROM pg_catalog.pg_type WHERE oid = atttypid)
+                FROM pg_catalog.pg_attribute WHERE attrelid = ?::bigint::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
+                row -> column(
+                        row.getString(1),
+                        row.getBoolean(5),
+                        row.getString(4),
+                        types(database).carrier(row.getLong(2), row.getInt(3), row.getString(4)),
+                        TargetColumn.Filling.of(row.getBoolean(6), row.getBoolean(7))),
+                found.get(0)));
+    }
+
+    private static void requireLoadable(String table, boolean isTable, boolean mayInsert, boolean inherited) {
+        if (!isTable) {
+            throw TargetDialect.notATable(table);
+        }
+        if (!mayInsert) {
+            throw new LoadException(Reason.PERMISSION_DENIED, "The target's account may not insert into table " + table + "; grant it INSERT.");
+        }
+        if (inherited) {
+            throw new LoadException(
+                    Reason.SCHEMA_MISMATCH,
+                    "Other tables inherit from the target's table " + table
+                            + ", so a load could double or delete their rows; load it under another name.");
+        }
+    }
+
+    private static TargetColumn column(
+            String name, boolean nullable, String declared, PostgresTypes.Carrier carrier, TargetColumn.Filling filling) {
+        // jsonb reorders and drops keys, so only jsonb arrives in it unchanged.
+        ColumnType type = carrier.encoding().equals("jsonb") ? ColumnType.of(Kind.OTHER) : carrier.type();
+        return new TargetColumn(
+                new Column(name, type, nullable, new NativeType(PostgresTypes.FAMILY, declared, carrier.encoding())),
+                carrier.direct() ? declared : carrier.sqlType(),
+                filling);
+    }
+
+    @Override
+    public Optional<TargetColumn> newColumn(Database database, Column source) throws SQLException {
+        NativeType from = source.nativeType();
+        if (!from.family().equals(PostgresTypes.FAMILY)) {
+            return PostgresTypes.nearest(source);
+        }
+        if (!from.declared().equals(from.encoding())) {
+            // One of the user's own types. The target's type of that name is used if it holds the same values.
+            for (long oid : database.query(
+                    "SELECT t::oid FROM to_regtype(?) t WHERE t IS NOT NULL", row -> row.getLong(1), from.declared())) {
+                int modifier = from.declared().matches(".*\\)(\\[])?") ? 0 : -1;
+                PostgresTypes.Carrier carrier = types(database).carrier(oid, modifier, from.declared());
+                if (carrier.encoding().equals(from.encoding())) {
+                    return Optional.of(column(source.name(), source.nullable(), from.declared(), carrier, TargetColumn.Filling.NONE));
+                }
+            }
+        }
+        return PostgresTypes.travelsAsText(from.encoding())
+                ? Optional.empty()
+                : PostgresTypes.created(source, source.type(), from.encoding());
+    }
+
+    @Override
+    public List<Referrer> referrers(Database database, String table) throws SQLException {
+        // Through the keys' triggers, since pg_constraint has no index on the referenced table.
+        return database.query(
+                """
+                SELECT DISTINCT n.nspname, c.relname, k.confdeltype NOT IN ('a', 'r')
+                FROM (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass)) part(oid)
+                JOIN pg_catalog.pg_trigger t ON t.tgrelid = part.oid
+                JOIN pg_catalog.pg_constraint k ON k.oid = t.tgconstraint AND k.confrelid = t.tgrelid
+                JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
+                JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace""",
+                row -> new Referrer(row.getString(1), row.getString(2), row.getBoolean(3)),
+                database.qualify(table),
+                database.qualify(table));
+    }
+
+    @Override
+    public Publication fill(Database database, String table, Layout layout, Feed feed) throws SQLException {
+        return CopySink.fill(database, table, layout, feed, copyBuffer);
+    }
+
+    /** A vacuum of staging would be wasted, and would hold up its rename for a second. */
+    @Override
+    public String stagingOptions() {
+        return " WITH (autovacuum_enabled = false)";
+    }
+
+    @Override
+    public List<String> settleStaging(Database database, String staging, Layout layout) {
+        String casts = layout.columns().stream()
+                .filter(TargetColumn::needsCast)
+                .map(column -> ", ALTER " + database.quote(column.name()) + " TYPE " + column.declaredType() + " USING "
+                        + database.quote(column.name()) + "::" + column.declaredType())
+                .collect(Collectors.joining());
+        return List.of("ALTER TABLE " + database.qualify(staging) + " RESET (autovacuum_enabled)" + casts);
+    }
+
+    /** Advisory locks, since the table may not exist yet. They are taken in order, so jobs can't deadlock on them. */
+    @Override
+    public void lockTargets(Database database, List<String> tables) throws SQLException {
+        int[] keys = tables.stream().mapToInt(table -> database.qualify(table).hashCode()).sorted().toArray();
+        database.query("SELECT pg_advisory_xact_lock(?, key) FROM unnest(?::int[]) key", row -> true, LOCK_CLASS, keys);
+    }
+
+    @Override
+    public List<String> beforeChanging(Database database, List<Layout> existing) {
+        List<String> statements = new ArrayList<>(List.of("SET CONSTRAINTS ALL DEFERRED"));
+        // Readers go on seeing the old rows. Writers wait, or their rows would outlive the delete.
+        existing.stream()
+                .filter(Layout::replaces)
+                .map(layout -> "LOCK TABLE " + database.qualify(layout.name()) + " IN EXCLUSIVE MODE")
+                .sorted()
+                .forEach(statements::add);
+        return statements;
+    }
+
+    @Override
+    public void advanceSequences(Database database, String staging, Layout layout) throws SQLException {
+        record Sequence(String column, String name, boolean ascending) {}
+        // An identity's sequence depends on its column; a column's default depends on the sequence that it calls.
+        List<Sequence> sequences = database.query(
+                """
+                SELECT a.attname, s.seqrelid::regclass::text, s.seqincrement > 0
+                FROM pg_catalog.pg_attribute a, LATERAL (
+                  SELECT objid FROM pg_catalog.pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = a.attrelid
+                    AND refobjsubid = a.attnum AND classid = 'pg_class'::regclass
+                  UNION SELECT d.refobjid FROM pg_catalog.pg_attrdef f JOIN pg_catalog.pg_depend d
+                    ON d.classid = 'pg_attrdef'::regclass AND d.objid = f.oid AND d.refclassid = 'pg_class'::regclass
+                  WHERE f.adrelid = a.attrelid AND f.adnum = a.attnum AND pg_get_expr(f.adbin, f.adrelid) LIKE 'nextval(%') used(oid)
+                JOIN pg_catalog.pg_sequence s ON s.seqrelid = used.oid
+                WHERE a.attrelid = ?::regclass AND a.attnum > 0
+                  AND (SELECT typcategory FROM pg_catalog.pg_type WHERE oid = a.atttypid) = 'N'""",
+                row -> new Sequence(row.getString(1), row.getString(2), row.getBoolean(3)),
+                database.qualify(layout.name()));
+        for (Sequence sequence : sequences) {
+            if (layout.loads(sequence.column())) {
+                String loaded = (sequence.ascending() ? "max(" : "min(") + database.quote(sequence.column()) + ")";
+                database.strings(
+                        "SELECT setval(?::regclass, loaded.key::bigint) FROM (SELECT " + loaded + " FROM "
+                                + database.qualify(staging) + ") loaded(key), " + sequence.name() + " s WHERE loaded.key "
+                                + (sequence.ascending() ? ">=" : "<=") + " s.last_value",
+                        sequence.name());
+            }
+        }
+    }
+
+    /** Only sessions with our account and our name: a backup or a DBA that reads the table is waited for instead. */
+    @Override
+    public void endSessionsHolding(Database database, String ownTable) throws SQLException {
+        database.strings(
+                """
+                SELECT pg_terminate_backend(pid) FROM (
+                  SELECT DISTINCT pid FROM pg_catalog.pg_locks l JOIN pg_catalog.pg_stat_activity a USING (pid)
+                  WHERE l.relation = to_regclass(?) AND l.database = a.datid AND a.datname = current_database()
+                    AND pid <> pg_backend_pid() AND a.usename = session_user AND a.backend_type = 'client backend'
+                    AND a.application_name = current_setting('application_name') OFFSET 0) stale""",
+                database.qualify(ownTable));
+    }
+}

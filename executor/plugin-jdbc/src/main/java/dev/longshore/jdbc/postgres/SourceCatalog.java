@@ -1,0 +1,168 @@
+package dev.longshore.jdbc.postgres;
+
+import dev.longshore.jdbc.engine.Database;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
+import dev.longshore.spi.LoadException;
+import dev.longshore.spi.NativeType;
+import dev.longshore.spi.TableShape;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** What the source's catalogs say about a relation, as of the open transaction's snapshot. */
+final class SourceCatalog {
+    /** The relation with the OID of the first parameter, and all whose rows it shows: partitions, heirs, a view's tables. */
+    private static final String READ_THROUGH = """
+            WITH RECURSIVE seen(oid) AS (
+              SELECT ?::bigint::oid
+              UNION
+              SELECT next.oid FROM seen, LATERAL (
+                SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent = seen.oid
+                UNION ALL
+                SELECT d.refobjid FROM pg_catalog.pg_class v
+                JOIN pg_catalog.pg_rewrite r ON r.ev_class = v.oid AND r.ev_type = '1'
+                JOIN pg_catalog.pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+                  AND d.refclassid = 'pg_class'::regclass
+                WHERE v.oid = seen.oid AND v.relkind = 'v') next(oid))
+            """;
+
+    /**
+     * @param kind as in {@code pg_class.relkind}
+     * @param from what follows FROM to read it
+     * @param selectList its columns, each in the type that carries it
+     * @param simple whether all its rows are in its own files
+     */
+    record Found(String name, long oid, char kind, boolean simple, TableShape shape, String from, String selectList) {}
+
+    /** The files of a table, a partition or an heir. */
+    record Storage(long pages, long bytes, boolean heap) {}
+
+    private final Database database;
+    private final PostgresTypes types;
+
+    SourceCatalog(Database database) {
+        this.database = database;
+        this.types = new PostgresTypes(database);
+    }
+
+    Optional<Found> find(String name) throws SQLException {
+        record Attribute(long oid, char kind, boolean parent, Column column, String select, int keyPosition) {}
+        List<Optional<Attribute>> rows = database.query(
+                """
+                SELECT c.oid, c.relkind, c.relhassubclass AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid),
+                  a.attname, a.atttypid, a.atttypmod, format_type(a.atttypid, a.atttypmod), NOT a.attnotnull,
+                  (SELECT array_position(k.conkey, a.attnum) FROM pg_catalog.pg_constraint k
+                   WHERE k.conrelid = c.oid AND k.contype = 'p')
+                FROM pg_catalog.pg_class c
+                LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+                WHERE c.relname = ?::name AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+                  AND c.relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?::name)
+                ORDER BY a.attnum""",
+                row -> {
+                    String column = row.getString(4);
+                    if (column == null) {
+                        return Optional.empty();
+                    }
+                    PostgresTypes.Carrier carrier = types.carrier(row.getLong(5), row.getInt(6), row.getString(7));
+                    NativeType nativeType = new NativeType(PostgresTypes.FAMILY, row.getString(7), carrier.encoding());
+                    return Optional.of(new Attribute(
+                            row.getLong(1),
+                            row.getString(2).charAt(0),
+                            row.getBoolean(3),
+                            new Column(column, carrier.type(), row.getBoolean(8), nativeType),
+                            database.quote(column) + (carrier.direct() ? "" : "::" + carrier.sqlType()),
+                            row.getInt(9)));
+                },
+                name,
+                database.schema());
+        if (rows.isEmpty()) {
+            return Optional.empty();
+        }
+        Attribute first = rows.get(0)
+                .orElseThrow(() -> new LoadException(Reason.SCHEMA_MISMATCH, "The source's table " + name + " has no columns; leave it out."));
+        List<Attribute> attributes = rows.stream().flatMap(Optional::stream).toList();
+        // A key doesn't hold across a table's heirs.
+        boolean inherited = first.parent() && first.kind() != 'p';
+        List<String> key = attributes.stream()
+                .filter(attribute -> attribute.keyPosition() > 0 && !inherited)
+                .sorted(Comparator.comparingInt(Attribute::keyPosition))
+                .map(attribute -> attribute.column().name())
+                .toList();
+        boolean simple = !first.parent() && (first.kind() == 'r' || first.kind() == 'm');
+        return Optional.of(new Found(
+                name,
+                first.oid(),
+                first.kind(),
+                simple,
+                new TableShape(attributes.stream().map(Attribute::column).toList(), key),
+                // ONLY keeps out an heir that the table gains after the snapshot.
+                (simple ? "ONLY " : "") + database.qualify(name),
+                attributes.stream().map(Attribute::select).collect(Collectors.joining(", "))));
+    }
+
+    boolean existsNow(String name) throws SQLException {
+        return database.number("SELECT count(*) FROM to_regclass(?) r WHERE pg_relation_filenode(r) IS NOT NULL"
+                        + " AND NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = r AND relkind IN ('i', 'S'))", database.qualify(name))
+                > 0;
+    }
+
+    List<Storage> storage(Found table) throws SQLException {
+        String select = """
+                SELECT pg_relation_size(c.oid) / current_setting('block_size')::int,
+                  pg_relation_size(c.oid) + coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0), c.relam = 2
+                FROM pg_catalog.pg_class c WHERE c.relkind <> 'p' AND c.oid =\s""";
+        return database.query(
+                table.simple() ? select + "?::bigint::oid" : READ_THROUGH + select + "ANY (ARRAY(SELECT oid FROM seen))",
+                row -> new Storage(row.getLong(1), row.getLong(2), row.getBoolean(3)),
+                table.oid());
+    }
+
+    /**
+     * Whether the relations that were just read, and are still locked, are those that the snapshot saw. Queries find
+     * names, files and partitions in today's catalog, so after a TRUNCATE or a rewrite they return too few rows
+     * without an error. Each test here compares a catalog row of the snapshot with a function that ignores snapshots.
+     */
+    boolean unchanged(Found table) throws SQLException {
+        boolean same = database.number(
+                        """
+                        SELECT count(*) FROM pg_catalog.pg_class c
+                        WHERE c.oid = ?::bigint::oid AND c.oid = to_regclass(?)
+                          AND (c.relfilenode = 0 OR c.relfilenode = pg_relation_filenode(c.oid))
+                          AND NOT EXISTS (SELECT FROM pg_catalog.pg_attribute a
+                            WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attname::text IS DISTINCT FROM
+                              (pg_identify_object_as_address('pg_class'::regclass, c.oid, a.attnum)).object_names[3])""",
+                        table.oid(),
+                        database.qualify(table.name()))
+                == 1;
+        return same && (table.simple() || partsUnchanged(table));
+    }
+
+    private boolean partsUnchanged(Found table) throws SQLException {
+        // Our locks tell what the query really read, also through functions. For a table with heirs they are also the
+        // only view of who inherits today.
+        boolean heirs = table.kind() == 'r';
+        return database.number(
+                        READ_THROUGH + """
+                        , locked(oid) AS (SELECT relation FROM pg_catalog.pg_locks
+                            WHERE pid = pg_backend_pid() AND locktype = 'relation' AND relation >= 16384)
+                        SELECT count(*) FROM (SELECT coalesce(seen.oid, locked.oid), seen.oid IS NOT NULL, locked.oid IS NOT NULL
+                          FROM seen FULL JOIN locked ON seen.oid = locked.oid) part(oid, seen, locked)
+                        LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_class WHERE oid = part.oid OFFSET 0) c ON true
+                        WHERE CASE
+                          WHEN c.oid IS NULL THEN ? AND (pg_identify_object('pg_class'::regclass, part.oid, 0)).type LIKE '%table'
+                          WHEN c.relkind = 'p' THEN
+                            ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent = c.oid ORDER BY 1) <>
+                            ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid) WHERE level = 1 ORDER BY 1)
+                          WHEN c.relkind IN ('r', 'm') AND c.relpersistence <> 't' THEN
+                            (c.relfilenode <> 0 AND c.relfilenode IS DISTINCT FROM pg_relation_filenode(c.oid))
+                            OR (? AND part.seen <> part.locked)
+                          END""",
+                        table.oid(),
+                        table.kind() == 'v',
+                        heirs)
+                == 0;
+    }
+}
