@@ -62,7 +62,8 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
             database.execute("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SNAPSHOT");
         }
         String wanted = database.settings().endpoint().schema();
-        return database.strings(
+        return database
+                .strings(
                         "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA WHERE SCHEMA_NAME = ?",
                         wanted.isEmpty() ? database.connection().getSchema() : wanted)
                 .stream()
@@ -91,7 +92,9 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
 
     @Override
     public String explain(SQLException error) {
-        return error instanceof org.h2.jdbc.JdbcException h2 ? h2.getOriginalMessage() : String.valueOf(error.getMessage());
+        return error instanceof org.h2.jdbc.JdbcException h2
+                ? h2.getOriginalMessage()
+                : String.valueOf(error.getMessage());
     }
 
     @Override
@@ -111,7 +114,9 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
 
     @Override
     public Optional<TableShape> shape(Database database, String table) throws SQLException {
-        List<Column> columns = columns(database, table, Role.SOURCE).stream().map(TargetColumn::column).toList();
+        List<Column> columns = columns(database, table, Role.SOURCE).stream()
+                .map(TargetColumn::column)
+                .toList();
         if (columns.isEmpty()) {
             return Optional.empty();
         }
@@ -137,9 +142,12 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
                     int length = row.getLong(4) >= UNLIMITED_LENGTH ? 0 : row.getInt(4);
                     ColumnType type = type(row.getString(2), length, row.getInt(5), row.getInt(6), role);
                     // Nothing carries a type that can't be read, so it must never look like a column that could.
-                    String encoding = type(row.getString(2), 0, 0, 0, Role.SOURCE).kind() == Kind.OTHER ? role.name() : declared;
-                    Column column = new Column(row.getString(1), type, row.getBoolean(7), new NativeType(FAMILY, declared, encoding));
-                    return new TargetColumn(column, declared, TargetColumn.Filling.of(row.getBoolean(8), row.getBoolean(9)));
+                    String encoding =
+                            type(row.getString(2), 0, 0, 0, Role.SOURCE).kind() == Kind.OTHER ? role.name() : declared;
+                    Column column = new Column(
+                            row.getString(1), type, row.getBoolean(7), new NativeType(FAMILY, declared, encoding));
+                    return new TargetColumn(
+                            column, declared, TargetColumn.Filling.of(row.getBoolean(8), row.getBoolean(9)));
                 },
                 database.schema(),
                 table);
@@ -215,7 +223,9 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
     @Override
     public Optional<List<TargetColumn>> existingColumns(Database database, String table) throws SQLException {
         if (!database.strings(
-                        "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?", database.schema(), table)
+                        "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                        database.schema(),
+                        table)
                 .isEmpty()) {
             throw TargetDialect.notATable(table);
         }
@@ -234,18 +244,20 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
         if (type.kind() == Kind.ANY) {
             type = ColumnType.of(Kind.TEXT);
         }
-        String declared =
-                switch (type.kind()) {
-                    case BOOLEAN, DATE, UUID -> type.kind().name();
-                    case INTEGER -> type.size() <= Short.SIZE ? "SMALLINT" : type.size() <= Integer.SIZE ? "INTEGER" : "BIGINT";
-                    case FLOAT -> type.size() == Float.SIZE ? "REAL" : "DOUBLE PRECISION";
-                    case DECIMAL -> type.size() == 0 || type.scale() < 0 ? "DECFLOAT" : "NUMERIC(" + type.size() + ", " + type.scale() + ")";
-                    // H2 counts UTF-16 units, of which a character may take two.
-                    case TEXT, ANY, OTHER -> "CHARACTER VARYING" + (type.size() == 0 ? "" : "(" + 2 * type.size() + ")");
-                    case BYTES -> "BINARY VARYING";
-                    case TIME, TIMESTAMP -> type.kind() + "(" + type.scale() + ")";
-                    case INSTANT -> "TIMESTAMP(" + type.scale() + ") WITH TIME ZONE";
-                };
+        String declared = switch (type.kind()) {
+            case BOOLEAN, DATE, UUID -> type.kind().name();
+            case INTEGER -> type.size() <= Short.SIZE ? "SMALLINT" : type.size() <= Integer.SIZE ? "INTEGER" : "BIGINT";
+            case FLOAT -> type.size() == Float.SIZE ? "REAL" : "DOUBLE PRECISION";
+            case DECIMAL ->
+                type.size() == 0 || type.scale() < 0
+                        ? "DECFLOAT"
+                        : "NUMERIC(" + type.size() + ", " + type.scale() + ")";
+            // H2 counts UTF-16 units, of which a character may take two.
+            case TEXT, ANY, OTHER -> "CHARACTER VARYING" + (type.size() == 0 ? "" : "(" + 2 * type.size() + ")");
+            case BYTES -> "BINARY VARYING";
+            case TIME, TIMESTAMP -> type.kind() + "(" + type.scale() + ")";
+            case INSTANT -> "TIMESTAMP(" + type.scale() + ") WITH TIME ZONE";
+        };
         return Optional.of(TargetColumn.created(source, type, new NativeType(FAMILY, declared, declared)));
     }
 
@@ -296,10 +308,11 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
             if (layout.loads(identity.column())) {
                 String column = database.quote(identity.column());
                 String last = identity.step() > 0 ? "MAX(" + column + ")" : "MIN(" + column + ")";
-                for (String next : database.strings(
-                        "SELECT CAST(" + last + " AS BIGINT) + " + identity.step() + " FROM " + database.qualify(staging)
-                                + " HAVING " + last + (identity.step() > 0 ? " >= " : " <= ") + identity.next())) {
-                    database.execute("ALTER TABLE " + database.qualify(layout.name()) + " ALTER COLUMN " + column + " RESTART WITH " + next);
+                for (String next : database.strings("SELECT CAST(" + last + " AS BIGINT) + " + identity.step()
+                        + " FROM " + database.qualify(staging) + " HAVING " + last
+                        + (identity.step() > 0 ? " >= " : " <= ") + identity.next())) {
+                    database.execute("ALTER TABLE " + database.qualify(layout.name()) + " ALTER COLUMN " + column
+                            + " RESTART WITH " + next);
                 }
             }
         }

@@ -120,7 +120,10 @@ public final class SqliteDialect implements SourceDialect, TargetDialect {
                   "notnull", pk, hidden > 1, dflt_value IS NOT NULL
                 FROM pragma_table_xinfo(?1) WHERE hidden <> 1 ORDER BY cid""",
                 row -> new Declared(
-                        row.getString(1), row.getString(2), row.getBoolean(3), row.getInt(4),
+                        row.getString(1),
+                        row.getString(2),
+                        row.getBoolean(3),
+                        row.getInt(4),
                         TargetColumn.Filling.of(row.getBoolean(5), row.getBoolean(6))),
                 table);
     }
@@ -138,13 +141,18 @@ public final class SqliteDialect implements SourceDialect, TargetDialect {
         return declared.stream()
                 .map(column -> {
                     // Such a key is the row id: it is never NULL, and SQLite makes one up in place of a NULL.
-                    boolean rowId = key.equals(List.of(column.name())) && column.type().equalsIgnoreCase("INTEGER");
+                    boolean rowId =
+                            key.equals(List.of(column.name())) && column.type().equalsIgnoreCase("INTEGER");
                     // A declaration is free text, and this one goes into our own DDL.
                     String type = column.type().matches("[\\w ]*(\\([\\d, ]+\\))?")
                             ? column.type()
                             : SqliteTypes.affinity(column.type()).name();
                     return new TargetColumn(
-                            new Column(column.name(), SqliteTypes.type(type), !column.notNull() && !rowId, SqliteTypes.nativeType(type)),
+                            new Column(
+                                    column.name(),
+                                    SqliteTypes.type(type),
+                                    !column.notNull() && !rowId,
+                                    SqliteTypes.nativeType(type)),
                             type,
                             rowId ? TargetColumn.Filling.DEFAULT : column.filling());
                 })
@@ -156,7 +164,8 @@ public final class SqliteDialect implements SourceDialect, TargetDialect {
         List<Declared> declared = declared(database, table);
         return declared.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new TableShape(columns(declared).stream().map(TargetColumn::column).toList(), key(declared)));
+                : Optional.of(new TableShape(
+                        columns(declared).stream().map(TargetColumn::column).toList(), key(declared)));
     }
 
     @Override
@@ -226,18 +235,16 @@ public final class SqliteDialect implements SourceDialect, TargetDialect {
     @Override
     public Optional<TargetColumn> newColumn(Database database, Column source) {
         return SqliteTypes.declare(source)
-                .map(declared -> TargetColumn.created(source, SqliteTypes.type(declared), SqliteTypes.nativeType(declared)));
+                .map(declared ->
+                        TargetColumn.created(source, SqliteTypes.type(declared), SqliteTypes.nativeType(declared)));
     }
 
     @Override
     public List<Referrer> referrers(Database database, String table) throws SQLException {
-        return database.query(
-                """
+        return database.query("""
                 SELECT t.name, k.on_delete NOT IN ('NO ACTION', 'RESTRICT')
                 FROM sqlite_schema t, pragma_foreign_key_list(t.name) k
-                WHERE t.type = 'table' AND k."table" = ? COLLATE NOCASE""",
-                row -> new Referrer(SCHEMA, row.getString(1), row.getBoolean(2)),
-                table);
+                WHERE t.type = 'table' AND k."table" = ? COLLATE NOCASE""", row -> new Referrer(SCHEMA, row.getString(1), row.getBoolean(2)), table);
     }
 
     @Override

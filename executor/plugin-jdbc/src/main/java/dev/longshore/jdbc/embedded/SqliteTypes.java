@@ -68,7 +68,8 @@ final class SqliteTypes {
         }
         return Optional.ofNullable(
                 switch (source.type().kind()) {
-                    case BOOLEAN, INTEGER, TEXT, DATE, TIME, TIMESTAMP, UUID -> source.type().kind().name();
+                    case BOOLEAN, INTEGER, TEXT, DATE, TIME, TIMESTAMP, UUID ->
+                        source.type().kind().name();
                     case FLOAT -> "REAL";
                     // A numeric column would keep only 15 digits.
                     case DECIMAL -> "TEXT";

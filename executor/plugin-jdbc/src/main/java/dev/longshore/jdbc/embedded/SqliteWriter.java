@@ -45,7 +45,8 @@ final class SqliteWriter extends ParameterWriter implements TextForms {
     @Override
     public void writeDecimal(BigDecimal value) {
         if (convertsText) {
-            boolean whole = value.stripTrailingZeros().scale() <= 0 && value.toBigInteger().bitLength() < Long.SIZE;
+            boolean whole = value.stripTrailingZeros().scale() <= 0
+                    && value.toBigInteger().bitLength() < Long.SIZE;
             ColumnType storage = ColumnType.sized(whole ? Kind.INTEGER : Kind.FLOAT, Long.SIZE);
             Conversions.into(storage, this).writeDecimal(value);
         } else {

@@ -69,7 +69,9 @@ public final class BatchInsert implements RowWriter {
             statement.setObject(index + 1, value);
         } catch (SQLException e) {
             throw database.failure(
-                    "writing table " + layout.name() + ", column " + targetColumn(index).name() + ", row " + (rows + 1), e);
+                    "writing table " + layout.name() + ", column "
+                            + targetColumn(index).name() + ", row " + (rows + 1),
+                    e);
         }
         batchBytes += BYTES_PER_VALUE + contentBytes;
     }

@@ -45,7 +45,8 @@ final class Cleanup {
         if (entry.state() != JobRecords.State.CREATING) {
             return;
         }
-        if (dialect.existingColumns(database, entry.table()).isPresent() && !database.hasRows(database.qualify(entry.table()))) {
+        if (dialect.existingColumns(database, entry.table()).isPresent()
+                && !database.hasRows(database.qualify(entry.table()))) {
             database.execute(statements.drop(entry.table()));
         }
         records.setState(entry.table(), entry.epoch(), JobRecords.State.OPEN);

@@ -20,6 +20,8 @@ import java.util.Optional;
 final class ColumnMatcher {
     private final Database database;
     private final TargetDialect dialect;
+    /** The names that this session has seen, by their folded form. */
+    private final Map<String, String> tableNames = new HashMap<>();
 
     ColumnMatcher(Database database, TargetDialect dialect) {
         this.database = database;
@@ -28,12 +30,19 @@ final class ColumnMatcher {
 
     Layout layOut(TargetTable table) throws SQLException {
         if (OwnNames.isOwn(table.name())) {
-            throw mismatch(table, "names that begin " + OwnNames.PREFIX + " are Longshore's own; choose another with `as`");
+            throw mismatch(
+                    table, "names that begin " + OwnNames.PREFIX + " are Longshore's own; choose another with `as`");
         }
         if (table.shape().columns().isEmpty()) {
             throw mismatch(table, "it has no columns; leave it out");
         }
         requireShortEnough(table, table.name());
+        String namesake = tableNames.computeIfAbsent(dialect.foldName(table.name()), folded -> table.name());
+        if (!namesake.equals(table.name())) {
+            throw mismatch(
+                    table,
+                    "the target takes it for the same table as " + namesake + "; give one another name with `as`");
+        }
         Optional<List<TargetColumn>> existing = dialect.existingColumns(database, table.name());
         List<TargetColumn> columns = new ArrayList<>();
         if (existing.isPresent()) {
@@ -64,8 +73,10 @@ final class ColumnMatcher {
         }
         for (TargetColumn own : unmatched.values()) {
             if (!own.column().nullable() && own.filling() == TargetColumn.Filling.NONE) {
-                throw mismatch(table, "the target's column " + own.name()
-                        + " is NOT NULL and the source has no such column; give it a default");
+                throw mismatch(
+                        table,
+                        "the target's column " + own.name()
+                                + " is NOT NULL and the source has no such column; give it a default");
             }
         }
         return columns;
@@ -79,8 +90,10 @@ final class ColumnMatcher {
             throw mismatch(table, "the target has no column " + source.name() + "; add it there");
         }
         if (found.size() > 1) {
-            throw mismatch(table, "several of the target's columns differ from " + source.name()
-                    + " only in letter case; rename one to match it");
+            throw mismatch(
+                    table,
+                    "several of the target's columns differ from " + source.name()
+                            + " only in letter case; rename one to match it");
         }
         return found.get(0);
     }
@@ -92,24 +105,32 @@ final class ColumnMatcher {
             return new TargetColumn(staged.column(), staged.stagingType(), TargetColumn.Filling.GENERATED);
         }
         if (!target.takesVerbatim(source)
-                && !Conversions.possible(source.type().kind(), target.column().type().kind())) {
-            throw mismatch(table, "column " + source.name() + " is " + source.nativeType().declared()
-                    + ", which the target's " + target.declaredType() + " can't take unchanged; change its type there");
+                && !Conversions.possible(
+                        source.type().kind(), target.column().type().kind())) {
+            throw mismatch(
+                    table,
+                    "column " + source.name() + " is " + source.nativeType().declared() + ", which the target's "
+                            + target.declaredType() + " can't take unchanged; change its type there");
         }
         return target;
     }
 
     private TargetColumn newColumn(TargetTable table, Column source) throws SQLException {
         return dialect.newColumn(database, source)
-                .orElseThrow(() -> mismatch(table, "column " + source.name() + " has the type "
-                        + source.nativeType().declared()
-                        + ", which the target lacks; create the type there, or load a view that casts the column"));
+                .orElseThrow(
+                        () -> mismatch(
+                                table,
+                                "column " + source.name() + " has the type "
+                                        + source.nativeType().declared()
+                                        + ", which the target lacks; create the type there, or load a view that casts the column"));
     }
 
     private void requireShortEnough(TargetTable table, String name) {
         if (name.getBytes(UTF_8).length > dialect.maxNameBytes()) {
-            throw mismatch(table, "the name " + name + " is longer than the target's limit of "
-                    + dialect.maxNameBytes() + " bytes; shorten it");
+            throw mismatch(
+                    table,
+                    "the name " + name + " is longer than the target's limit of " + dialect.maxNameBytes()
+                            + " bytes; shorten it");
         }
     }
 

@@ -98,7 +98,8 @@ public final class Database {
         if (!driver.acceptsURL(settings.endpoint().url())) {
             throw new LoadException(
                     Reason.INVALID_SPEC,
-                    settings.endpoint().field() + ".url isn't in a form that its driver reads; check its host, port and database.");
+                    settings.endpoint().field()
+                            + ".url isn't in a form that its driver reads; check its host, port and database.");
         }
         return driver.connect(settings.endpoint().url(), properties);
     }
@@ -177,7 +178,8 @@ public final class Database {
         String end = settings.endpoint().field();
         return new LoadException(
                 Reason.UNUSABLE_DATABASE,
-                "The " + end + " has no schema " + (name.isEmpty() ? "to use by default" : name) + "; create it or correct " + end + ".schema.");
+                "The " + end + " has no schema " + (name.isEmpty() ? "to use by default" : name)
+                        + "; create it or correct " + end + ".schema.");
     }
 
     /** Loops that work in this process call this, since nothing else would stop them. */
@@ -223,7 +225,10 @@ public final class Database {
 
     /** In one round trip, where the driver can. */
     void execute(List<String> statements) throws SQLException {
-        if (statements.isEmpty()) {
+        if (statements.size() <= 1 || !dialect.pipelinesStatements()) {
+            for (String sql : statements) {
+                execute(sql);
+            }
             return;
         }
         try (Statement batch = watched(connection.createStatement())) {
@@ -262,7 +267,8 @@ public final class Database {
     }
 
     boolean hasRows(String qualifiedTable) throws SQLException {
-        return !query("SELECT 1 FROM " + qualifiedTable + " LIMIT 1", row -> true).isEmpty();
+        return !query("SELECT 1 FROM " + qualifiedTable + " LIMIT 1", row -> true)
+                .isEmpty();
     }
 
     PreparedStatement prepare(String sql, Object... parameters) throws SQLException {

@@ -27,6 +27,11 @@ public interface Dialect {
     /** The error in the server's words, without the statement. */
     String explain(SQLException error);
 
+    /** Whether a batch of statements saves round trips, stops at the first error and reports that error whole. */
+    default boolean pipelinesStatements() {
+        return false;
+    }
+
     default void keepAlive(Connection connection) throws SQLException {}
 
     /** From another thread: ends what can't be ended by cancelling the running statement. */

@@ -28,13 +28,17 @@ public abstract class JdbcSession implements Session {
                     kinds.put(name, Relation.Kind.valueOf(row.getString(2)));
                     String referred = row.getString(3);
                     return referred != null
-                            && references.computeIfAbsent(name, unused -> new TreeSet<>()).add(referred);
+                            && references
+                                    .computeIfAbsent(name, unused -> new TreeSet<>())
+                                    .add(referred);
                 },
                 database.schema());
         return kinds.entrySet().stream()
                 .filter(entry -> !OwnNames.isOwn(entry.getKey()))
                 .map(entry -> new Relation(
-                        entry.getKey(), entry.getValue(), List.copyOf(references.getOrDefault(entry.getKey(), Set.of()))))
+                        entry.getKey(),
+                        entry.getValue(),
+                        List.copyOf(references.getOrDefault(entry.getKey(), Set.of()))))
                 .toList();
     }
 

@@ -45,15 +45,17 @@ public final class JdbcSource extends JdbcSession implements Source {
         return database.call("describing table " + name, () -> {
             TableShape shape = dialect.shape(database, name).orElseThrow(() -> database.missingTable(name));
             return new SourceTable(
-                    name, shape, estimateBytes(name, shape), false, "one reader, since this database can't share a snapshot");
+                    name,
+                    shape,
+                    estimateBytes(name, shape),
+                    false,
+                    "one reader, since this database can't share a snapshot");
         });
     }
 
     private long estimateBytes(String name, TableShape shape) throws SQLException {
         long rows = database.number("SELECT COUNT(*) FROM " + database.qualify(name));
-        double width = database
-                .query(select(name, shape) + " LIMIT " + SAMPLE_ROWS, row -> width(row, shape))
-                .stream()
+        double width = database.query(select(name, shape) + " LIMIT " + SAMPLE_ROWS, row -> width(row, shape)).stream()
                 .mapToLong(Long::longValue)
                 .average()
                 .orElse(0);
@@ -73,7 +75,8 @@ public final class JdbcSource extends JdbcSession implements Source {
     }
 
     private String select(String name, TableShape shape) {
-        return "SELECT " + database.quoteAll(shape.columns().stream().map(Column::name)) + " FROM " + database.qualify(name);
+        return "SELECT " + database.quoteAll(shape.columns().stream().map(Column::name)) + " FROM "
+                + database.qualify(name);
     }
 
     @Override
@@ -123,7 +126,8 @@ public final class JdbcSource extends JdbcSession implements Source {
         database.run("reading table " + table.name(), () -> {
             if (!dialect.shape(database, table.name()).equals(Optional.of(table.shape()))) {
                 throw new LoadException(
-                        Reason.SOURCE_CHANGED, "The source's table " + table.name() + " was altered or dropped during the load.");
+                        Reason.SOURCE_CHANGED,
+                        "The source's table " + table.name() + " was altered or dropped during the load.");
             }
             try (PreparedStatement statement = database.prepare(select(table.name(), table.shape()));
                     ResultSet rows = statement.executeQuery()) {
@@ -146,7 +150,9 @@ public final class JdbcSource extends JdbcSession implements Source {
                     throw e.at(table.name(), columns.get(i).name(), progress.currentRow(), Split.WHOLE);
                 } catch (SQLException e) {
                     throw database.failure(
-                            "reading table " + table.name() + ", column " + columns.get(i).name() + ", row " + progress.currentRow(), e);
+                            "reading table " + table.name() + ", column "
+                                    + columns.get(i).name() + ", row " + progress.currentRow(),
+                            e);
                 }
             }
             writer.endRow();

@@ -41,7 +41,7 @@ public final class JdbcTarget extends JdbcSession implements Target {
         this.records = new JobRecords(database, dialect, names);
         this.matcher = new ColumnMatcher(database, dialect);
         this.statements = new TableStatements(database, dialect);
-        this.publisher = new Publisher(database, dialect, records);
+        this.publisher = new Publisher(database, dialect, records, matcher);
         this.cleanup = new Cleanup(database, dialect, records);
     }
 
@@ -53,7 +53,8 @@ public final class JdbcTarget extends JdbcSession implements Target {
     @Override
     public List<String> check(TargetTable table) {
         return database.call(
-                "checking table " + table.name(), () -> statements.explain(names.staging(table.name(), 0), loadable(table)));
+                "checking table " + table.name(),
+                () -> statements.explain(names.staging(table.name(), 0), loadable(table)));
     }
 
     private Layout loadable(TargetTable table) throws SQLException {
@@ -167,7 +168,8 @@ public final class JdbcTarget extends JdbcSession implements Target {
                 return Optional.of(commitSplit(layout, epoch, split, feed, meter));
             } catch (SQLException e) {
                 // The receipts' key refuses the later of two attempts that ran side by side.
-                if (database.reason(e) == Reason.CONSTRAINT_VIOLATED && records.anyCommitted(table.name(), epoch, split)) {
+                if (database.reason(e) == Reason.CONSTRAINT_VIOLATED
+                        && records.anyCommitted(table.name(), epoch, split)) {
                     return Optional.empty();
                 }
                 throw e;
@@ -180,12 +182,14 @@ public final class JdbcTarget extends JdbcSession implements Target {
                 .filter(entry -> entry.stages(epoch))
                 .orElseThrow(() -> JobRecords.stagingLost(table.name(), "its epoch is closed"))
                 .plan();
-        if (split.endSlice() > plan.cut().slices() || !plan.cut().split(split.firstSlice(), split.endSlice()).equals(split)) {
+        if (split.endSlice() > plan.cut().slices()
+                || !plan.cut().split(split.firstSlice(), split.endSlice()).equals(split)) {
             throw JobRecords.stagingLost(table.name(), "it was cut differently");
         }
         if (!plan.layout().table().shape().equals(table.shape())) {
             throw new LoadException(
-                    Reason.SOURCE_CHANGED, "The source's columns for table " + table.name() + " changed during the load.");
+                    Reason.SOURCE_CHANGED,
+                    "The source's columns for table " + table.name() + " changed during the load.");
         }
         return plan.layout();
     }
@@ -209,7 +213,9 @@ public final class JdbcTarget extends JdbcSession implements Target {
                 throw e;
             }
             // Another attempt may have published them while this one waited for the lock.
-            return tables.stream().map(table -> published(table).orElseThrow(() -> e)).toList();
+            return tables.stream()
+                    .map(table -> published(table).orElseThrow(() -> e))
+                    .toList();
         }
     }
 
@@ -223,7 +229,10 @@ public final class JdbcTarget extends JdbcSession implements Target {
             TargetTable table = tables.get(i);
             if (published(table.name()).isEmpty()) {
                 // Rows of an earlier attempt may be of another moment than the rest of the unit.
-                onStaging("staging", tableNames, () -> stageAfresh(table, epoch, Cut.whole(0), records.find(table.name()), meter));
+                onStaging(
+                        "staging",
+                        tableNames,
+                        () -> stageAfresh(table, epoch, Cut.whole(0), records.find(table.name()), meter));
                 write(table, epoch, Split.WHOLE, feeds.get(i), meter);
             }
         }

@@ -95,7 +95,12 @@ final class JobRecords {
     void insert(Entry entry) throws SQLException {
         database.update(
                 "INSERT INTO " + entries + " VALUES (?, " + FORMAT + ", " + expiry + ", ?, ?, ?, ?, ?)",
-                entry.table(), entry.state().name(), entry.epoch(), entry.planJson(), entry.rows(), entry.bytes());
+                entry.table(),
+                entry.state().name(),
+                entry.epoch(),
+                entry.planJson(),
+                entry.rows(),
+                entry.bytes());
     }
 
     Optional<Entry> find(String table) throws SQLException {
@@ -114,10 +119,16 @@ final class JobRecords {
                     if (row.getInt(1) > FORMAT) {
                         throw new LoadException(
                                 Reason.UNUSABLE_DATABASE,
-                                "The target's table " + names.records() + " was written by a later Longshore; finish the job with that release.");
+                                "The target's table " + names.records()
+                                        + " was written by a later Longshore; finish the job with that release.");
                     }
                     return new Entry(
-                            row.getString(2), State.valueOf(row.getString(3)), row.getLong(4), row.getString(5), row.getLong(6), row.getLong(7));
+                            row.getString(2),
+                            State.valueOf(row.getString(3)),
+                            row.getLong(4),
+                            row.getString(5),
+                            row.getLong(6),
+                            row.getLong(7));
                 },
                 parameters);
     }
@@ -133,8 +144,12 @@ final class JobRecords {
 
     boolean anyCommitted(String table, long epoch, Split split) throws SQLException {
         return database.number(
-                        "SELECT COUNT(*) FROM " + receipts + " WHERE target_table = ? AND epoch_id = ? AND slice_no >= ? AND slice_no < ?",
-                        table, epoch, split.firstSlice(), split.endSlice())
+                        "SELECT COUNT(*) FROM " + receipts
+                                + " WHERE target_table = ? AND epoch_id = ? AND slice_no >= ? AND slice_no < ?",
+                        table,
+                        epoch,
+                        split.firstSlice(),
+                        split.endSlice())
                 > 0;
     }
 
@@ -143,7 +158,13 @@ final class JobRecords {
         changeEntry("", "state = 'OPEN'", table, epoch);
         try (PreparedStatement insert = database.prepare(
                 "INSERT INTO " + receipts + " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                table, epoch, 0, receipt.firstSlice(), receipt.endSlice(), receipt.rows(), receipt.bytes())) {
+                table,
+                epoch,
+                0,
+                receipt.firstSlice(),
+                receipt.endSlice(),
+                receipt.rows(),
+                receipt.bytes())) {
             for (int slice = receipt.firstSlice(); slice < receipt.endSlice(); slice++) {
                 insert.setInt(3, slice);
                 insert.addBatch();
@@ -159,7 +180,8 @@ final class JobRecords {
     /** Closes the epoch: a writer that comes later finds no open entry. */
     void publish(Publication publication, long epoch) throws SQLException {
         changeEntry(
-                ", state = 'PUBLISHED', staging_plan = '', row_count = " + publication.rows() + ", byte_count = " + publication.bytes(),
+                ", state = 'PUBLISHED', staging_plan = '', row_count = " + publication.rows() + ", byte_count = "
+                        + publication.bytes(),
                 "state <> 'PUBLISHED'",
                 publication.target(),
                 epoch);
@@ -176,7 +198,10 @@ final class JobRecords {
 
     /** A publication stays. */
     void deleteStaged(String table, long epoch) throws SQLException {
-        database.update("DELETE FROM " + entries + " WHERE target_table = ? AND epoch_id = ? AND state <> 'PUBLISHED'", table, epoch);
+        database.update(
+                "DELETE FROM " + entries + " WHERE target_table = ? AND epoch_id = ? AND state <> 'PUBLISHED'",
+                table,
+                epoch);
         deleteReceipts(table, epoch);
     }
 
@@ -185,6 +210,7 @@ final class JobRecords {
     }
 
     static LoadException stagingLost(String table, String why) {
-        return new LoadException(Reason.STAGING_LOST, "The target's staging for table " + table + " can't be used: " + why + ".");
+        return new LoadException(
+                Reason.STAGING_LOST, "The target's staging for table " + table + " can't be used: " + why + ".");
     }
 }

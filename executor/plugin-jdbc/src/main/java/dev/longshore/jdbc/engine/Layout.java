@@ -32,12 +32,15 @@ public record Layout(TargetTable table, List<TargetColumn> columns, boolean exis
 
     /** The writer for a source column: the encoder itself, or a check in front of it. */
     public ValueWriter writer(int index, ValueWriter encoder) {
-        return verbatim(index) ? encoder : Conversions.into(columns.get(index).column().type(), encoder);
+        return verbatim(index)
+                ? encoder
+                : Conversions.into(columns.get(index).column().type(), encoder);
     }
 
     /** Whether the target's column of this name gets its values from the source. */
     public boolean loads(String column) {
-        return columns.stream().anyMatch(each -> each.name().equals(column) && each.filling() != TargetColumn.Filling.GENERATED);
+        return columns.stream()
+                .anyMatch(each -> each.name().equals(column) && each.filling() != TargetColumn.Filling.GENERATED);
     }
 
     public boolean replaces() {

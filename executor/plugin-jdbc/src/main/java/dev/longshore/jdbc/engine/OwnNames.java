@@ -37,6 +37,7 @@ record OwnNames(String owner) {
 
     String staging(String table, long epoch) {
         long hash = UUID.nameUUIDFromBytes(table.getBytes(UTF_8)).getLeastSignificantBits();
-        return prefix() + Long.toUnsignedString(epoch, Character.MAX_RADIX) + "_" + HexFormat.of().toHexDigits(hash);
+        return prefix() + Long.toUnsignedString(epoch, Character.MAX_RADIX) + "_"
+                + HexFormat.of().toHexDigits(hash);
     }
 }

@@ -90,7 +90,8 @@ public class ParameterWriter implements ValueWriter {
 
     @Override
     public void writeInstant(long epochSecond, int nano, int offsetSeconds) {
-        batch.bind(index, Instant.ofEpochSecond(epochSecond, nano).atOffset(ZoneOffset.ofTotalSeconds(offsetSeconds)), 0);
+        batch.bind(
+                index, Instant.ofEpochSecond(epochSecond, nano).atOffset(ZoneOffset.ofTotalSeconds(offsetSeconds)), 0);
     }
 
     @Override

@@ -22,12 +22,12 @@ final class Publisher {
     private final TableStatements statements;
     private final RowMover mover;
 
-    Publisher(Database database, TargetDialect dialect, JobRecords records) {
+    Publisher(Database database, TargetDialect dialect, JobRecords records, ColumnMatcher matcher) {
         this.database = database;
         this.dialect = dialect;
         this.records = records;
         this.cleanup = new Cleanup(database, dialect, records);
-        this.matcher = new ColumnMatcher(database, dialect);
+        this.matcher = matcher;
         this.statements = new TableStatements(database, dialect);
         this.mover = new RowMover(database, dialect);
     }
@@ -76,22 +76,30 @@ final class Publisher {
             bytes += receipt.bytes();
         }
         if (slices != plan.cut().slices()) {
-            throw JobRecords.stagingLost(entry.table(), "receipts cover " + slices + " of its " + plan.cut().slices() + " slices");
+            throw JobRecords.stagingLost(
+                    entry.table(),
+                    "receipts cover " + slices + " of its " + plan.cut().slices() + " slices");
         }
         return new Pending(
-                records.names().staging(entry.table(), entry.epoch()), plan.layout(), new Publication(entry.table(), rows, bytes));
+                records.names().staging(entry.table(), entry.epoch()),
+                plan.layout(),
+                new Publication(entry.table(), rows, bytes));
     }
 
     private void commit(List<Pending> unit, long epoch, Meter meter) throws SQLException {
         database.transaction(() -> {
-            dialect.lockTargets(database, unit.stream().map(pending -> pending.layout().name()).toList());
+            dialect.lockTargets(
+                    database,
+                    unit.stream().map(pending -> pending.layout().name()).toList());
             List<RowMover.Move> moves = new ArrayList<>();
             for (Pending pending : unit) {
                 records.publish(pending.publication(), epoch);
                 long staged = database.number("SELECT COUNT(*) FROM " + database.qualify(pending.staging()));
                 if (staged != pending.publication().rows()) {
                     throw JobRecords.stagingLost(
-                            pending.layout().name(), "it holds " + staged + " rows and its receipts say " + pending.publication().rows());
+                            pending.layout().name(),
+                            "it holds " + staged + " rows and its receipts say "
+                                    + pending.publication().rows());
                 }
                 moves.add(new RowMover.Move(pending.staging(), currentLayout(pending)));
             }
@@ -104,7 +112,8 @@ final class Publisher {
     private Layout currentLayout(Pending pending) throws SQLException {
         Layout current = matcher.layOut(pending.layout().table());
         if (!pending.layout().stagesLike(current)) {
-            throw JobRecords.stagingLost(current.name(), "the target table was created, altered or dropped during the load");
+            throw JobRecords.stagingLost(
+                    current.name(), "the target table was created, altered or dropped during the load");
         }
         return current;
     }
@@ -127,7 +136,8 @@ final class Publisher {
             database.orBreak(() -> undoCreations(unit));
             throw e;
         }
-        database.execute(unit.stream().map(pending -> statements.drop(pending.staging())).toList());
+        database.execute(
+                unit.stream().map(pending -> statements.drop(pending.staging())).toList());
     }
 
     private void undoCreations(List<Pending> unit) throws SQLException {
@@ -153,7 +163,8 @@ final class Publisher {
                     continue;
                 }
                 if (entry.isPresent()) {
-                    String earlier = records.names().staging(entry.get().table(), entry.get().epoch());
+                    String earlier = records.names()
+                            .staging(entry.get().table(), entry.get().epoch());
                     dialect.endSessionsHolding(database, earlier);
                     records.deleteStaged(entry.get().table(), entry.get().epoch());
                     database.execute(statements.drop(earlier));

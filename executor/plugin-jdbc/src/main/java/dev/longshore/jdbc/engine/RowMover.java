@@ -27,10 +27,13 @@ final class RowMover {
     }
 
     void requireEmptyForCreate(Layout layout) throws SQLException {
-        if (layout.exists() && layout.table().mode() == Mode.CREATE && database.hasRows(database.qualify(layout.name()))) {
+        if (layout.exists()
+                && layout.table().mode() == Mode.CREATE
+                && database.hasRows(database.qualify(layout.name()))) {
             throw new LoadException(
                     Reason.TARGET_NOT_EMPTY,
-                    "The target's table " + layout.name() + " already holds rows; choose mode Append or Replace, or another name.");
+                    "The target's table " + layout.name()
+                            + " already holds rows; choose mode Append or Replace, or another name.");
         }
     }
 
@@ -49,7 +52,8 @@ final class RowMover {
     }
 
     private void changeExisting(Map<String, Move> moves) throws SQLException {
-        database.execute(dialect.beforeChanging(database, moves.values().stream().map(Move::layout).toList()));
+        database.execute(dialect.beforeChanging(
+                database, moves.values().stream().map(Move::layout).toList()));
         List<Move> referrersFirst = new ArrayList<>();
         Set<String> visited = new HashSet<>();
         for (Move move : moves.values()) {
@@ -63,7 +67,8 @@ final class RowMover {
             }
         }
         for (int i = referrersFirst.size() - 1; i >= 0; i--) {
-            changes.add(statements.insertRows(referrersFirst.get(i).staging(), referrersFirst.get(i).layout()));
+            changes.add(statements.insertRows(
+                    referrersFirst.get(i).staging(), referrersFirst.get(i).layout()));
         }
         database.execute(changes);
         if (dialect.creation() != TargetDialect.Creation.CREATE_THEN_FILL) {
@@ -82,8 +87,12 @@ final class RowMover {
         }
         if (moves.size() > 1 || layout.replaces()) {
             for (TargetDialect.Referrer referrer : dialect.referrers(database, layout.name())) {
-                Move other = referrer.schema().equals(database.schema()) ? moves.get(dialect.foldName(referrer.table())) : null;
-                if (layout.replaces() && referrer.cascades() && (other == null || !other.layout().replaces())) {
+                Move other = referrer.schema().equals(database.schema())
+                        ? moves.get(dialect.foldName(referrer.table()))
+                        : null;
+                if (layout.replaces()
+                        && referrer.cascades()
+                        && (other == null || !other.layout().replaces())) {
                     refuseCascade(layout, referrer);
                 }
                 if (other != null) {

@@ -83,11 +83,16 @@ final class SqlErrors {
         if (!password.isEmpty() && !password.equals(username)) {
             detail = detail.replaceAll("(?<=[=:'\"])" + Pattern.quote(password) + "(?!\\w)", "***");
         }
-        detail = detail.strip().replaceAll("\\.$", "").replaceAll("\\.\\s+", "; ").replaceAll("\\s+", " ");
+        detail = detail.strip()
+                .replaceAll("\\.$", "")
+                .replaceAll("\\.\\s+", "; ")
+                .replaceAll("\\s+", " ");
         return detail.length() > MAX_DETAIL_CHARACTERS ? detail.substring(0, MAX_DETAIL_CHARACTERS) + "…" : detail;
     }
 
     private static SQLException unchained(SQLException error) {
-        return error instanceof BatchUpdateException && error.getNextException() != null ? error.getNextException() : error;
+        return error instanceof BatchUpdateException && error.getNextException() != null
+                ? error.getNextException()
+                : error;
     }
 }

@@ -27,9 +27,10 @@ final class TableStatements {
 
     private String create(String table, Layout layout, boolean keyed) {
         List<String> parts = new ArrayList<>();
-        for (TargetColumn column : layout.columns()) {
+        for (int i = 0; i < layout.columns().size(); i++) {
+            TargetColumn column = layout.columns().get(i);
             parts.add(database.quote(column.name()) + " " + column.stagingType()
-                    + (column.column().nullable() ? "" : " NOT NULL"));
+                    + (column.column().nullable() ? "" : " " + dialect.notNull(layout, i)));
         }
         if (keyed) {
             key(layout).ifPresent(parts::add);
@@ -69,7 +70,9 @@ final class TableStatements {
                         ? "CAST(" + database.quote(column.name()) + " AS " + column.declaredType() + ")"
                         : database.quote(column.name()))
                 .collect(Collectors.joining(", "));
-        return dialect.insertInto(database.qualify(layout.name()), database.quoteAll(moved.stream().map(TargetColumn::name)))
+        return dialect.insertInto(
+                        database.qualify(layout.name()),
+                        database.quoteAll(moved.stream().map(TargetColumn::name)))
                 + " SELECT " + values + " FROM " + database.qualify(staging);
     }
 

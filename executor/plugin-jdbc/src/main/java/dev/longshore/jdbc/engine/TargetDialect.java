@@ -25,7 +25,8 @@ public interface TargetDialect extends Dialect {
     record Referrer(String schema, String table, boolean cascades) {}
 
     static LoadException notATable(String name) {
-        return new LoadException(Reason.SCHEMA_MISMATCH, "The target's " + name + " isn't a table; choose another name with `as`.");
+        return new LoadException(
+                Reason.SCHEMA_MISMATCH, "The target's " + name + " isn't a table; choose another name with `as`.");
     }
 
     Creation creation();
@@ -57,6 +58,11 @@ public interface TargetDialect extends Dialect {
 
     /** Adds the feed's rows to a table that has the layout's staging columns, within the open transaction. */
     Publication fill(Database database, String table, Layout layout, Feed feed) throws SQLException;
+
+    /** The constraint of a layout's column that takes no NULL. */
+    default String notNull(Layout layout, int index) {
+        return "NOT NULL";
+    }
 
     /** What follows the column list of a staging table. */
     default String stagingOptions() {

@@ -39,7 +39,8 @@ final class CopySink implements Sink, RowWriter {
     }
 
     /** @param bytes a buffer of {@link #BUFFER_BYTES} that is free for this call */
-    static Publication fill(Database database, String table, Layout layout, Feed feed, byte[] bytes) throws SQLException {
+    static Publication fill(Database database, String table, Layout layout, Feed feed, byte[] bytes)
+            throws SQLException {
         CopyIn copy = database.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
@@ -61,7 +62,8 @@ final class CopySink implements Sink, RowWriter {
 
     @Override
     public Optional<BulkWriter> bulk(String format) {
-        if (!format.equals(BinaryCopy.FORMAT) || !IntStream.range(0, layout.columns().size()).allMatch(layout::verbatim)) {
+        if (!format.equals(BinaryCopy.FORMAT)
+                || !IntStream.range(0, layout.columns().size()).allMatch(layout::verbatim)) {
             return Optional.empty();
         }
         // The source's stream brings its own header and trailer.
@@ -77,7 +79,9 @@ final class CopySink implements Sink, RowWriter {
 
     @Override
     public ValueWriter column(int index) {
-        return layout.writer(index, new CopyEncoder(this, layout.columns().get(index).column().type(), layout.verbatim(index)));
+        return layout.writer(
+                index,
+                new CopyEncoder(this, layout.columns().get(index).column().type(), layout.verbatim(index)));
     }
 
     @Override

@@ -27,7 +27,8 @@ final class NumericCodec {
         short sign = row.getShort(at + 4);
         int scale = row.getShort(at + 6);
         if (sign != 0 && sign != NEGATIVE) {
-            writer.writeDouble(sign == NAN ? Double.NaN : sign == INFINITY ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY);
+            writer.writeDouble(
+                    sign == NAN ? Double.NaN : sign == INFINITY ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY);
             return;
         }
         int fractionGroups = (scale + BASE_DIGITS - 1) / BASE_DIGITS;
@@ -61,7 +62,8 @@ final class NumericCodec {
         for (; magnitude / unit >= BASE; unit *= BASE) {
             count++;
         }
-        ByteBuffer buffer = header(out, count, count - 1 - (scale + padding) / BASE_DIGITS, unscaled < 0 ? NEGATIVE : 0, scale);
+        ByteBuffer buffer =
+                header(out, count, count - 1 - (scale + padding) / BASE_DIGITS, unscaled < 0 ? NEGATIVE : 0, scale);
         for (; unit > 0; unit /= BASE) {
             buffer.putShort((short) (magnitude / unit % BASE));
         }

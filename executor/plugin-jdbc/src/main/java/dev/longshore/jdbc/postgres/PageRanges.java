@@ -10,7 +10,8 @@ final class PageRanges {
     private PageRanges() {}
 
     static Cut cut(List<SourceCatalog.Storage> parts, int slices) {
-        long pages = parts.stream().mapToLong(SourceCatalog.Storage::pages).max().orElse(0);
+        long pages =
+                parts.stream().mapToLong(SourceCatalog.Storage::pages).max().orElse(0);
         long total = bytesBelow(parts, pages);
         List<String> bounds = new ArrayList<>();
         List<Long> bytes = new ArrayList<>();

@@ -67,12 +67,14 @@ class PostgresDialect implements Dialect {
                 row -> {
                     if (role == Role.TARGET && row.getBoolean(3)) {
                         throw new LoadException(
-                                Reason.UNUSABLE_DATABASE, "The target is read-only or a standby; point target.url at a server that takes writes.");
+                                Reason.UNUSABLE_DATABASE,
+                                "The target is read-only or a standby; point target.url at a server that takes writes.");
                     }
                     if (role == Role.TARGET && !row.getBoolean(2)) {
                         throw new LoadException(
                                 Reason.UNUSABLE_DATABASE,
-                                "The target's account may not create tables in schema " + row.getString(1) + ", which staging needs; grant it CREATE there.");
+                                "The target's account may not create tables in schema " + row.getString(1)
+                                        + ", which staging needs; grant it CREATE there.");
                     }
                     return row.getString(1);
                 },
@@ -147,7 +149,14 @@ class PostgresDialect implements Dialect {
             return "unknown host " + cause.getMessage();
         }
         String message = String.valueOf(error.getMessage()).replaceFirst("\\. Check that the hostname.*", "");
-        return cause instanceof java.net.ConnectException || cause == null ? message : message + " " + cause.getMessage();
+        return cause instanceof java.net.ConnectException || cause == null
+                ? message
+                : message + " " + cause.getMessage();
+    }
+
+    @Override
+    public boolean pipelinesStatements() {
+        return true;
     }
 
     @Override
@@ -168,7 +177,7 @@ class PostgresDialect implements Dialect {
 
     @Override
     public String relationsQuery() {
-        // A foreign key of or to a partition counts as its root's. An extension's tables come with the extension.
+        // A foreign key of or to a partition counts as its root's.
         return """
                 SELECT c.relname,
                   CASE WHEN c.relispartition THEN 'PARTITION' WHEN c.relkind IN ('r', 'p') THEN 'TABLE' ELSE 'VIEW' END,

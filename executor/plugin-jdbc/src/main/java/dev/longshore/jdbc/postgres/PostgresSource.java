@@ -55,7 +55,8 @@ public final class PostgresSource extends JdbcSession implements Source {
             database.execute("SELECT " + table.selectList() + " FROM " + table.from() + " LIMIT 0");
             if (table.kind() == 'v' || table.kind() == 'f') {
                 String what = table.kind() == 'v' ? "a view" : "a foreign table";
-                return new SourceTable(name, table.shape(), measure(table), false, "one reader, since " + what + " has no pages");
+                return new SourceTable(
+                        name, table.shape(), measure(table), false, "one reader, since " + what + " has no pages");
             }
             List<SourceCatalog.Storage> parts = catalog.storage(table);
             Optional<String> obstacle = obstacleToRanges(parts);
@@ -80,8 +81,9 @@ public final class PostgresSource extends JdbcSession implements Source {
     private long measure(SourceCatalog.Found view) throws SQLException {
         Long bytes = viewBytes.get(view.name());
         if (bytes == null) {
-            bytes = database.number("SELECT ((SELECT count(*) FROM " + view.from() + ") * avg(pg_column_size(sample.*)))::bigint"
-                    + " FROM (SELECT * FROM " + view.from() + " LIMIT " + SAMPLE_ROWS + ") sample");
+            bytes = database.number(
+                    "SELECT ((SELECT count(*) FROM " + view.from() + ") * avg(pg_column_size(sample.*)))::bigint"
+                            + " FROM (SELECT * FROM " + view.from() + " LIMIT " + SAMPLE_ROWS + ") sample");
             viewBytes.put(view.name(), bytes);
         }
         return bytes;
@@ -112,7 +114,9 @@ public final class PostgresSource extends JdbcSession implements Source {
                     }
                 }
             }
-            throw new LoadException(Reason.SNAPSHOT_LOST, "The source's snapshot can't be joined: the connections that held it have ended.");
+            throw new LoadException(
+                    Reason.SNAPSHOT_LOST,
+                    "The source's snapshot can't be joined: the connections that held it have ended.");
         });
     }
 
@@ -120,7 +124,8 @@ public final class PostgresSource extends JdbcSession implements Source {
         try {
             database.execute(begin);
             // Exported before the savepoint, since a subtransaction can't export.
-            String token = database.strings("SELECT pg_catalog.pg_export_snapshot()").get(0);
+            String token =
+                    database.strings("SELECT pg_catalog.pg_export_snapshot()").get(0);
             database.execute("SAVEPOINT between_reads");
             inSnapshot = true;
             return token;
@@ -159,7 +164,13 @@ public final class PostgresSource extends JdbcSession implements Source {
                 // Stale statistics could make each split scan the whole table.
                 database.execute("SET LOCAL enable_seqscan = off");
             }
-            CopyReader.read(database, "SELECT " + found.selectList() + " FROM " + found.from() + where, table, split, sink, meter);
+            CopyReader.read(
+                    database,
+                    "SELECT " + found.selectList() + " FROM " + found.from() + where,
+                    table,
+                    split,
+                    sink,
+                    meter);
             // After the read, whose locks are still held: a partition can be attached between a check and a query.
             if (!catalog.unchanged(found)) {
                 throw changed(table.name());
@@ -222,6 +233,7 @@ public final class PostgresSource extends JdbcSession implements Source {
     private static LoadException changed(String table) {
         return new LoadException(
                 Reason.SOURCE_CHANGED,
-                "The source's table " + table + " was truncated, rewritten, altered or replaced after the snapshot was taken.");
+                "The source's table " + table
+                        + " was truncated, rewritten, altered or replaced after the snapshot was taken.");
     }
 }

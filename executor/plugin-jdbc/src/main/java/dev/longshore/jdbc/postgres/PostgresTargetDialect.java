@@ -1,5 +1,7 @@
 package dev.longshore.jdbc.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.Layout;
 import dev.longshore.jdbc.engine.TargetColumn;
@@ -56,12 +58,10 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
 
     @Override
     public List<String> tablesStartingWith(Database database, String prefix) throws SQLException {
-        return database.strings(
-                """
+        return database.strings("""
                 SELECT relname FROM pg_catalog.pg_class
                 WHERE relname >= ?::name AND relname < (? || '~')::name AND relkind = 'r'
-                  AND relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?)""",
-                prefix, prefix, database.schema());
+                  AND relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?)""", prefix, prefix, database.schema());
     }
 
     @Override
@@ -101,7 +101,9 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
             throw TargetDialect.notATable(table);
         }
         if (!mayInsert) {
-            throw new LoadException(Reason.PERMISSION_DENIED, "The target's account may not insert into table " + table + "; grant it INSERT.");
+            throw new LoadException(
+                    Reason.PERMISSION_DENIED,
+                    "The target's account may not insert into table " + table + "; grant it INSERT.");
         }
         if (inherited) {
             throw new LoadException(
@@ -112,7 +114,11 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     }
 
     private static TargetColumn column(
-            String name, boolean nullable, String declared, PostgresTypes.Carrier carrier, TargetColumn.Filling filling) {
+            String name,
+            boolean nullable,
+            String declared,
+            PostgresTypes.Carrier carrier,
+            TargetColumn.Filling filling) {
         // jsonb reorders and drops keys, so only jsonb arrives in it unchanged.
         ColumnType type = carrier.encoding().equals("jsonb") ? ColumnType.of(Kind.OTHER) : carrier.type();
         return new TargetColumn(
@@ -134,7 +140,8 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
                 int modifier = from.declared().matches(".*\\)(\\[])?") ? 0 : -1;
                 PostgresTypes.Carrier carrier = types(database).carrier(oid, modifier, from.declared());
                 if (carrier.encoding().equals(from.encoding())) {
-                    return Optional.of(column(source.name(), source.nullable(), from.declared(), carrier, TargetColumn.Filling.NONE));
+                    return Optional.of(column(
+                            source.name(), source.nullable(), from.declared(), carrier, TargetColumn.Filling.NONE));
                 }
             }
         }
@@ -164,6 +171,14 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
         return CopySink.fill(database, table, layout, feed, copyBuffer);
     }
 
+    /** From version 18 the constraint has a name, which would otherwise be staging's for ever. */
+    @Override
+    public String notNull(Layout layout, int index) {
+        String usual = layout.name() + "_" + layout.columns().get(index).name() + "_not_null";
+        boolean fits = usual.getBytes(UTF_8).length <= maxNameBytes();
+        return "CONSTRAINT " + quote(fits ? usual : "not_null_" + (index + 1)) + " NOT NULL";
+    }
+
     /** A vacuum of staging would be wasted, and would hold up its rename for a second. */
     @Override
     public String stagingOptions() {
@@ -183,7 +198,10 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     /** Advisory locks, since the table may not exist yet. They are taken in order, so jobs can't deadlock on them. */
     @Override
     public void lockTargets(Database database, List<String> tables) throws SQLException {
-        int[] keys = tables.stream().mapToInt(table -> database.qualify(table).hashCode()).sorted().toArray();
+        int[] keys = tables.stream()
+                .mapToInt(table -> database.qualify(table).hashCode())
+                .sorted()
+                .toArray();
         database.query("SELECT pg_advisory_xact_lock(?, key) FROM unnest(?::int[]) key", row -> true, LOCK_CLASS, keys);
     }
 
@@ -222,7 +240,8 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
                 String loaded = (sequence.ascending() ? "max(" : "min(") + database.quote(sequence.column()) + ")";
                 database.strings(
                         "SELECT setval(?::regclass, loaded.key::bigint) FROM (SELECT " + loaded + " FROM "
-                                + database.qualify(staging) + ") loaded(key), " + sequence.name() + " s WHERE loaded.key "
+                                + database.qualify(staging) + ") loaded(key), " + sequence.name()
+                                + " s WHERE loaded.key "
                                 + (sequence.ascending() ? ">=" : "<=") + " s.last_value",
                         sequence.name());
             }
@@ -232,13 +251,11 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     /** Only sessions with our account and our name: a backup or a DBA that reads the table is waited for instead. */
     @Override
     public void endSessionsHolding(Database database, String ownTable) throws SQLException {
-        database.strings(
-                """
+        database.strings("""
                 SELECT pg_terminate_backend(pid) FROM (
                   SELECT DISTINCT pid FROM pg_catalog.pg_locks l JOIN pg_catalog.pg_stat_activity a USING (pid)
                   WHERE l.relation = to_regclass(?) AND l.database = a.datid AND a.datname = current_database()
                     AND pid <> pg_backend_pid() AND a.usename = session_user AND a.backend_type = 'client backend'
-                    AND a.application_name = current_setting('application_name') OFFSET 0) stale""",
-                database.qualify(ownTable));
+                    AND a.application_name = current_setting('application_name') OFFSET 0) stale""", database.qualify(ownTable));
     }
 }

@@ -41,7 +41,8 @@ final class PostgresTypes {
     /** Below this, a type has the same OID on every server. */
     private static final long FIRST_LOCAL_OID = 10_000;
     /** Types whose binary form is an OID of one database, or that have none. */
-    private static final Pattern ONLY_AS_TEXT = Pattern.compile("(reg[a-z]+|aclitem|pg_(?!lsn|snapshot)\\w+|gtsvector)(\\[])?");
+    private static final Pattern ONLY_AS_TEXT =
+            Pattern.compile("(reg[a-z]+|aclitem|pg_(?!lsn|snapshot)\\w+|gtsvector)(\\[])?");
 
     private static final String AS_TEXT = "text of ";
     private static final int MODIFIER_HEADER = 4;
@@ -94,7 +95,8 @@ final class PostgresTypes {
                         FROM pg_catalog.pg_type, LATERAL (SELECT CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
                           CASE typtype WHEN 'd' THEN typtypmod ELSE ? END) i(oid, modifier)
                         WHERE pg_type.oid = ?::bigint::oid""",
-                        row -> new Definition(row.getString(1), row.getLong(2), row.getInt(3), row.getString(4), row.getString(5)),
+                        row -> new Definition(
+                                row.getString(1), row.getLong(2), row.getInt(3), row.getString(4), row.getString(5)),
                         modifier,
                         oid)
                 .get(0);

@@ -82,7 +82,8 @@ final class SourceCatalog {
             return Optional.empty();
         }
         Attribute first = rows.get(0)
-                .orElseThrow(() -> new LoadException(Reason.SCHEMA_MISMATCH, "The source's table " + name + " has no columns; leave it out."));
+                .orElseThrow(() -> new LoadException(
+                        Reason.SCHEMA_MISMATCH, "The source's table " + name + " has no columns; leave it out."));
         List<Attribute> attributes = rows.stream().flatMap(Optional::stream).toList();
         // A key doesn't hold across a table's heirs.
         boolean inherited = first.parent() && first.kind() != 'p';
@@ -103,9 +104,13 @@ final class SourceCatalog {
                 attributes.stream().map(Attribute::select).collect(Collectors.joining(", "))));
     }
 
+    /** Whether the name is one that a relation took after the snapshot. */
     boolean existsNow(String name) throws SQLException {
-        return database.number("SELECT count(*) FROM to_regclass(?) r WHERE pg_relation_filenode(r) IS NOT NULL"
-                        + " AND NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = r AND relkind IN ('i', 'S'))", database.qualify(name))
+        return database.number(
+                        "SELECT count(*) FROM to_regclass(?) r WHERE r IS NOT NULL"
+                                + " AND NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = r AND relname = ?::name)",
+                        database.qualify(name),
+                        name)
                 > 0;
     }
 
@@ -115,7 +120,9 @@ final class SourceCatalog {
                   pg_relation_size(c.oid) + coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0), c.relam = 2
                 FROM pg_catalog.pg_class c WHERE c.relkind <> 'p' AND c.oid =\s""";
         return database.query(
-                table.simple() ? select + "?::bigint::oid" : READ_THROUGH + select + "ANY (ARRAY(SELECT oid FROM seen))",
+                table.simple()
+                        ? select + "?::bigint::oid"
+                        : READ_THROUGH + select + "ANY (ARRAY(SELECT oid FROM seen))",
                 row -> new Storage(row.getLong(1), row.getLong(2), row.getBoolean(3)),
                 table.oid());
     }
@@ -126,17 +133,13 @@ final class SourceCatalog {
      * without an error. Each test here compares a catalog row of the snapshot with a function that ignores snapshots.
      */
     boolean unchanged(Found table) throws SQLException {
-        boolean same = database.number(
-                        """
+        boolean same = database.number("""
                         SELECT count(*) FROM pg_catalog.pg_class c
                         WHERE c.oid = ?::bigint::oid AND c.oid = to_regclass(?)
                           AND (c.relfilenode = 0 OR c.relfilenode = pg_relation_filenode(c.oid))
                           AND NOT EXISTS (SELECT FROM pg_catalog.pg_attribute a
                             WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attname::text IS DISTINCT FROM
-                              (pg_identify_object_as_address('pg_class'::regclass, c.oid, a.attnum)).object_names[3])""",
-                        table.oid(),
-                        database.qualify(table.name()))
-                == 1;
+                              (pg_identify_object_as_address('pg_class'::regclass, c.oid, a.attnum)).object_names[3])""", table.oid(), database.qualify(table.name())) == 1;
         return same && (table.simple() || partsUnchanged(table));
     }
 
@@ -144,8 +147,7 @@ final class SourceCatalog {
         // Our locks tell what the query really read, also through functions. For a table with heirs they are also the
         // only view of who inherits today.
         boolean heirs = table.kind() == 'r';
-        return database.number(
-                        READ_THROUGH + """
+        return database.number(READ_THROUGH + """
                         , locked(oid) AS (SELECT relation FROM pg_catalog.pg_locks
                             WHERE pid = pg_backend_pid() AND locktype = 'relation' AND relation >= 16384)
                         SELECT count(*) FROM (SELECT coalesce(seen.oid, locked.oid), seen.oid IS NOT NULL, locked.oid IS NOT NULL
@@ -154,15 +156,12 @@ final class SourceCatalog {
                         WHERE CASE
                           WHEN c.oid IS NULL THEN ? AND (pg_identify_object('pg_class'::regclass, part.oid, 0)).type LIKE '%table'
                           WHEN c.relkind = 'p' THEN
-                            ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent = c.oid ORDER BY 1) <>
+                            ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits i
+                              WHERE inhparent = c.oid AND NOT to_jsonb(i) @> '{"inhdetachpending": true}' ORDER BY 1) <>
                             ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid) WHERE level = 1 ORDER BY 1)
                           WHEN c.relkind IN ('r', 'm') AND c.relpersistence <> 't' THEN
                             (c.relfilenode <> 0 AND c.relfilenode IS DISTINCT FROM pg_relation_filenode(c.oid))
                             OR (? AND part.seen <> part.locked)
-                          END""",
-                        table.oid(),
-                        table.kind() == 'v',
-                        heirs)
-                == 0;
+                          END""", table.oid(), table.kind() == 'v', heirs) == 0;
     }
 }

@@ -22,7 +22,10 @@ public interface TextForms extends ValueWriter {
 
     @Override
     default void writeTime(long nanoOfDay) {
-        writeText(nanoOfDay == Times.NANOS_PER_DAY ? Times.END_OF_DAY : Times.TIME.format(LocalTime.ofNanoOfDay(nanoOfDay)));
+        writeText(
+                nanoOfDay == Times.NANOS_PER_DAY
+                        ? Times.END_OF_DAY
+                        : Times.TIME.format(LocalTime.ofNanoOfDay(nanoOfDay)));
     }
 
     @Override

@@ -85,7 +85,10 @@ final class Times {
 
         @Override
         void parse(String iso) {
-            writeTime(iso.equals(END_OF_DAY) ? NANOS_PER_DAY : LocalTime.parse(iso).toNanoOfDay());
+            writeTime(
+                    iso.equals(END_OF_DAY)
+                            ? NANOS_PER_DAY
+                            : LocalTime.parse(iso).toNanoOfDay());
         }
 
         @Override
@@ -102,7 +105,9 @@ final class Times {
 
         @Override
         void parse(String iso) {
-            LocalDateTime value = iso.contains("T") ? LocalDateTime.parse(iso) : LocalDate.parse(iso).atStartOfDay();
+            LocalDateTime value = iso.contains("T")
+                    ? LocalDateTime.parse(iso)
+                    : LocalDate.parse(iso).atStartOfDay();
             writeTimestamp(value.toEpochSecond(ZoneOffset.UTC), value.getNano());
         }
 
@@ -121,7 +126,8 @@ final class Times {
         @Override
         void parse(String iso) {
             OffsetDateTime value = OffsetDateTime.parse(iso);
-            writeInstant(value.toEpochSecond(), value.getNano(), value.getOffset().getTotalSeconds());
+            writeInstant(
+                    value.toEpochSecond(), value.getNano(), value.getOffset().getTotalSeconds());
         }
 
         @Override

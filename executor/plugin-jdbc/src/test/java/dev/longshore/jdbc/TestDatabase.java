@@ -1,0 +1,121 @@
+package dev.longshore.jdbc;
+
+import dev.longshore.protocol.Endpoint;
+import dev.longshore.servers.PostgresDatabase;
+import dev.longshore.servers.PostgresServer;
+import dev.longshore.spi.Credentials;
+import dev.longshore.spi.SessionSettings;
+import dev.longshore.spi.Source;
+import dev.longshore.spi.Target;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** A fresh database of one kind. Names are quoted in lower case, so that one SQL text suits all of them. */
+record TestDatabase(String url, Optional<Credentials> credentials) {
+    static final String OWNER = "0123456789ab";
+
+    enum Engine {
+        POSTGRES_15,
+        POSTGRES_18,
+        H2,
+        SQLITE;
+
+        TestDatabase create(Path folder) {
+            Path file = folder.resolve(UUID.randomUUID().toString());
+            return switch (this) {
+                case POSTGRES_15 -> of(PostgresServer.shared(15).createDatabase());
+                case POSTGRES_18 -> of(PostgresServer.shared(18).createDatabase());
+                case H2 ->
+                    new TestDatabase(
+                            "jdbc:h2:mem:" + file.getFileName() + ";DB_CLOSE_DELAY=-1;DATABASE_TO_UPPER=FALSE",
+                            Optional.empty());
+                case SQLITE -> new TestDatabase("jdbc:sqlite:" + file, Optional.empty());
+            };
+        }
+    }
+
+    static TestDatabase of(PostgresDatabase database) {
+        return new TestDatabase(database.url(), Optional.of(new Credentials(database.username(), database.password())));
+    }
+
+    TestDatabase as(String username, String password) {
+        return new TestDatabase(url, Optional.of(new Credentials(username, password)));
+    }
+
+    SessionSettings settings(String field, String owner, Duration timeout) {
+        return new SessionSettings(
+                new Endpoint(field, url, "", Optional.empty(), Map.of()),
+                credentials,
+                owner,
+                "longshore/test/" + owner,
+                timeout);
+    }
+
+    Source source() {
+        return new JdbcPlugin().openSource(settings("source", OWNER, Duration.ofMinutes(1)));
+    }
+
+    Target target() {
+        return target(OWNER);
+    }
+
+    Target target(String owner) {
+        return new JdbcPlugin().openTarget(settings("target", owner, Duration.ofMinutes(1)));
+    }
+
+    Connection connect() throws SQLException {
+        return credentials.isEmpty()
+                ? DriverManager.getConnection(url)
+                : DriverManager.getConnection(
+                        url, credentials.get().username(), credentials.get().password());
+    }
+
+    TestDatabase execute(String... statements) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+            return this;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    List<String> query(String sql) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet result = statement.executeQuery(sql)) {
+            List<String> rows = new ArrayList<>();
+            while (result.next()) {
+                List<String> values = new ArrayList<>();
+                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                    values.add(String.valueOf(result.getString(i)));
+                }
+                rows.add(String.join("|", values));
+            }
+            return rows;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Longshore's own among them. */
+    List<String> tables() {
+        return query(
+                url.startsWith("jdbc:sqlite:")
+                        ? "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY 1"
+                        : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE lower(TABLE_SCHEMA) = 'public'"
+                                + " AND TABLE_TYPE = 'BASE TABLE' ORDER BY 1");
+    }
+}
