@@ -44,6 +44,9 @@ final class PostgresTypes {
     private static final Pattern ONLY_AS_TEXT =
             Pattern.compile("(reg[a-z]+|aclitem|pg_(?!lsn|snapshot)\\w+|gtsvector)(\\[])?");
 
+    private static final String ENUM = "e";
+    private static final String DOMAIN = "d";
+    private static final String ARRAY = "a";
     private static final String AS_TEXT = "text of ";
     private static final int MODIFIER_HEADER = 4;
 
@@ -90,7 +93,7 @@ final class PostgresTypes {
         record Definition(String category, long inner, int innerModifier, String innerName, String name) {}
         Definition type = database.query(
                         """
-                        SELECT CASE WHEN typtype = 'b' AND typcategory = 'A' THEN 'a' ELSE typtype::text END, i.oid, i.modifier,
+                        SELECT CASE WHEN typtype = 'b' AND typcategory = 'A' AND typelem <> 0 THEN 'a' ELSE typtype::text END, i.oid, i.modifier,
                           format_type(i.oid, i.modifier), typname
                         FROM pg_catalog.pg_type, LATERAL (SELECT CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
                           CASE typtype WHEN 'd' THEN typtypmod ELSE ? END) i(oid, modifier)
@@ -100,20 +103,18 @@ final class PostgresTypes {
                         modifier,
                         oid)
                 .get(0);
-        switch (type.category()) {
-            case "e":
-                return new Carrier(ColumnType.of(Kind.TEXT), "text", true);
-            case "d":
-                return carrier(type.inner(), type.innerModifier(), type.innerName());
-            case "a":
-                // An array's binary form holds its element's OID, so it is cast to an array of a built-in type.
-                Carrier element = carrier(type.inner(), type.innerModifier(), type.innerName());
-                if (element.direct() && !element.encoding().endsWith("[]")) {
-                    return new Carrier(ColumnType.of(Kind.OTHER), element.encoding() + "[]", false);
-                }
-                break;
-            default:
-                break;
+        if (type.category().equals(ENUM)) {
+            return new Carrier(ColumnType.of(Kind.TEXT), "text", true);
+        }
+        if (type.category().equals(DOMAIN)) {
+            return carrier(type.inner(), type.innerModifier(), type.innerName());
+        }
+        if (type.category().equals(ARRAY)) {
+            // An array's binary form holds its element's OID, so it is cast to an array of a built-in type.
+            Carrier element = carrier(type.inner(), type.innerModifier(), type.innerName());
+            if (element.direct() && !element.encoding().endsWith("[]")) {
+                return new Carrier(ColumnType.of(Kind.OTHER), element.encoding() + "[]", false);
+            }
         }
         // Without its schema, which may differ between the two ends.
         return asText(type.name() + (modifier < 0 ? "" : declared.replaceFirst("^[^(]*", "")));

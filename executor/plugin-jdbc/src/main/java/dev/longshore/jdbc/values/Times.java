@@ -104,6 +104,7 @@ final class Times {
         }
 
         @Override
+        @SuppressWarnings("JavaLocalDateTimeGetNano") // The seconds come from toEpochSecond.
         void parse(String iso) {
             LocalDateTime value = iso.contains("T")
                     ? LocalDateTime.parse(iso)
