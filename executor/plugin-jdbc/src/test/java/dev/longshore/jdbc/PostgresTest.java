@@ -267,7 +267,7 @@ final class PostgresTest {
             SourceTable table = source.describe(name);
             source.read(table, Split.WHOLE, discarding(), METER);
 
-            // This would wait for ever if a lock had outlived the read.
+            // This would time out if a lock had outlived the read.
             from.execute("SET lock_timeout = '5s'", change);
 
             assertFails(Reason.SOURCE_CHANGED, () -> source.read(table, Split.WHOLE, discarding(), METER), name);
@@ -312,7 +312,13 @@ final class PostgresTest {
             stageAll(source, target, source.describe("accounts"), Mode.CREATE);
             stageAll(source, target, source.describe("tolls"), Mode.CREATE);
 
+            SourceTable accounts = source.describe("accounts");
             from.execute("ALTER TABLE accounts ENABLE ROW LEVEL SECURITY");
+            assertFails(
+                    Reason.PERMISSION_DENIED,
+                    () -> source.read(accounts, Split.WHOLE, discarding(), METER),
+                    "row-level security");
+            source.endSnapshot();
             assertFails(Reason.PERMISSION_DENIED, () -> source.describe("accounts"), "row-level security");
         }
     }

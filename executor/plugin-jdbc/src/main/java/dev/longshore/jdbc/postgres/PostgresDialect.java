@@ -46,6 +46,8 @@ class PostgresDialect implements Dialect {
         properties.setProperty("socketTimeout", Integer.toString(LOGIN_SECONDS));
         properties.putIfAbsent("tcpKeepAlive", "true");
         properties.putIfAbsent("maxSendBufferSize", Integer.toString(CopySink.BUFFER_BYTES));
+        // Our DDL changes no query's result type, and preparing them all again after each table is slow.
+        properties.putIfAbsent("flushCacheOnDdl", "false");
         // The server's details quote whole rows.
         properties.setProperty("logServerErrorDetail", "false");
     }

@@ -37,6 +37,8 @@ public final class PostgresSource extends JdbcSession implements Source {
     private final Map<String, Long> viewBytes = new HashMap<>();
 
     private boolean inSnapshot;
+    /** Calls come in runs on one table, and under a snapshot the catalog says the same each time. */
+    private Optional<SourceCatalog.Found> lastFound = Optional.empty();
 
     public PostgresSource(SessionSettings settings) {
         super(Database.open(new PostgresDialect(), settings, Role.SOURCE));
@@ -51,8 +53,10 @@ public final class PostgresSource extends JdbcSession implements Source {
     @Override
     public SourceTable describe(String name) {
         return onTable("describing", name, table -> {
-            // Fails now on a missing privilege or a row-level policy.
-            database.execute("SELECT " + table.selectList() + " FROM " + table.from() + " LIMIT 0");
+            if (table.ownStorage().isEmpty()) {
+                // Fails now on a missing privilege or a row-level policy.
+                database.execute("SELECT " + table.selectList() + " FROM " + table.from() + " LIMIT 0");
+            }
             if (table.kind() == 'v' || table.kind() == 'f') {
                 String what = table.kind() == 'v' ? "a view" : "a foreign table";
                 return new SourceTable(
@@ -137,6 +141,7 @@ public final class PostgresSource extends JdbcSession implements Source {
 
     @Override
     public void endSnapshot() {
+        lastFound = Optional.empty();
         if (inSnapshot) {
             inSnapshot = false;
             if (!broken()) {
@@ -186,7 +191,12 @@ public final class PostgresSource extends JdbcSession implements Source {
 
     private <T> T onTable(String verb, String name, TableWork<T> work) {
         return step(verb + " table " + name, () -> {
-            Optional<SourceCatalog.Found> table = catalog.find(name);
+            Optional<SourceCatalog.Found> table =
+                    lastFound.filter(found -> found.name().equals(name));
+            if (table.isEmpty()) {
+                table = catalog.find(name);
+            }
+            lastFound = inSnapshot ? table : Optional.empty();
             if (table.isEmpty()) {
                 throw catalog.existsNow(name) ? changed(name) : database.missingTable(name);
             }

@@ -6,6 +6,7 @@ import dev.longshore.spi.Column;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.NativeType;
 import dev.longshore.spi.TableShape;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
@@ -29,13 +30,27 @@ final class SourceCatalog {
                 WHERE v.oid = seen.oid AND v.relkind = 'v') next(oid))
             """;
 
+    /** The {@link Storage} of the catalog row {@code c}. Access method 2 is the heap. */
+    private static final String STORAGE = """
+            SELECT pg_relation_size(c.oid) / current_setting('block_size')::int,
+              pg_relation_size(c.oid) + coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0), c.relam = 2""";
+
     /**
      * @param kind as in {@code pg_class.relkind}
      * @param from what follows FROM to read it
      * @param selectList its columns, each in the type that carries it
      * @param simple whether all its rows are in its own files
+     * @param ownStorage those files, if it is simple and the catalog shows that the account may read all of it
      */
-    record Found(String name, long oid, char kind, boolean simple, TableShape shape, String from, String selectList) {}
+    record Found(
+            String name,
+            long oid,
+            char kind,
+            boolean simple,
+            TableShape shape,
+            String from,
+            String selectList,
+            Optional<Storage> ownStorage) {}
 
     /** The files of a table, a partition or an heir. */
     record Storage(long pages, long bytes, boolean heap) {}
@@ -49,18 +64,28 @@ final class SourceCatalog {
     }
 
     Optional<Found> find(String name) throws SQLException {
-        record Attribute(long oid, char kind, boolean parent, Column column, String select, int keyPosition) {}
+        record Attribute(
+                long oid,
+                char kind,
+                boolean parent,
+                Column column,
+                String select,
+                int keyPosition,
+                Optional<Storage> storage) {}
         List<Optional<Attribute>> rows = database.query(
                 """
                 SELECT c.oid, c.relkind, c.relhassubclass AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid),
                   a.attname, a.atttypid, a.atttypmod, format_type(a.atttypid, a.atttypmod), NOT a.attnotnull,
                   (SELECT array_position(k.conkey, a.attnum) FROM pg_catalog.pg_constraint k
-                   WHERE k.conrelid = c.oid AND k.contype = 'p')
+                   WHERE k.conrelid = c.oid AND k.contype = 'p'),
+                  files.*
                 FROM pg_catalog.pg_class c
+                LEFT JOIN LATERAL (%s WHERE c.relkind = 'r' AND NOT c.relhassubclass AND NOT c.relrowsecurity
+                  AND has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE') OFFSET 0) files ON true
                 LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
                 WHERE c.relname = ?::name AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
                   AND c.relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?::name)
-                ORDER BY a.attnum""",
+                ORDER BY a.attnum""".formatted(STORAGE),
                 row -> {
                     String column = row.getString(4);
                     if (column == null) {
@@ -74,7 +99,8 @@ final class SourceCatalog {
                             row.getBoolean(3),
                             new Column(column, carrier.type(), row.getBoolean(8), nativeType),
                             database.quote(column) + (carrier.direct() ? "" : "::" + carrier.sqlType()),
-                            row.getInt(9)));
+                            row.getInt(9),
+                            row.getObject(10) == null ? Optional.empty() : Optional.of(storage(row, 10))));
                 },
                 name,
                 database.schema());
@@ -101,7 +127,8 @@ final class SourceCatalog {
                 new TableShape(attributes.stream().map(Attribute::column).toList(), key),
                 // ONLY keeps out an heir that the table gains after the snapshot.
                 (simple ? "ONLY " : "") + database.qualify(name),
-                attributes.stream().map(Attribute::select).collect(Collectors.joining(", "))));
+                attributes.stream().map(Attribute::select).collect(Collectors.joining(", ")),
+                first.storage()));
     }
 
     /** Whether the name is one that a relation took after the snapshot. */
@@ -115,16 +142,18 @@ final class SourceCatalog {
     }
 
     List<Storage> storage(Found table) throws SQLException {
-        String select = """
-                SELECT pg_relation_size(c.oid) / current_setting('block_size')::int,
-                  pg_relation_size(c.oid) + coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0), c.relam = 2
-                FROM pg_catalog.pg_class c WHERE c.relkind <> 'p' AND c.oid =\s""";
+        if (table.ownStorage().isPresent()) {
+            return List.of(table.ownStorage().get());
+        }
         return database.query(
-                table.simple()
-                        ? select + "?::bigint::oid"
-                        : READ_THROUGH + select + "ANY (ARRAY(SELECT oid FROM seen))",
-                row -> new Storage(row.getLong(1), row.getLong(2), row.getBoolean(3)),
+                READ_THROUGH + STORAGE
+                        + " FROM pg_catalog.pg_class c WHERE c.relkind <> 'p' AND c.oid = ANY (ARRAY(SELECT oid FROM seen))",
+                row -> storage(row, 1),
                 table.oid());
+    }
+
+    private static Storage storage(ResultSet row, int first) throws SQLException {
+        return new Storage(row.getLong(first), row.getLong(first + 1), row.getBoolean(first + 2));
     }
 
     /**
