@@ -20,7 +20,6 @@ import dev.longshore.spi.SourceTable;
 import dev.longshore.spi.TableShape;
 import dev.longshore.spi.Target;
 import dev.longshore.spi.TargetTable;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,7 +33,7 @@ import java.util.stream.IntStream;
 
 /** A source and a target in memory. Each source table is only a number of rows, of ten bytes each. */
 final class MemoryPlugin implements Plugin {
-    static final TableShape SHAPE = new TableShape();
+    static final TableShape SHAPE = new TableShape(List.of(), List.of());
 
     final Map<String, Long> sourceRows = new ConcurrentHashMap<>();
     final List<Relation> relations = new CopyOnWriteArrayList<>();
@@ -262,8 +261,9 @@ final class MemoryPlugin implements Plugin {
 
         private long drain(Feed feed) {
             // The sidecar only hands the sink on, so it needs no behaviour.
-            return feed.into((Sink) Proxy.newProxyInstance(
-                    Sink.class.getClassLoader(), new Class<?>[] {Sink.class}, (proxy, method, arguments) -> null));
+            return feed.into(() -> {
+                throw new UnsupportedOperationException();
+            });
         }
 
         private Publication publish(String table, long bytes) {
