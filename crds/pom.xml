@@ -34,19 +34,22 @@
       <build>
         <plugins>
           <plugin>
-            <groupId>io.fabric8</groupId>
-            <artifactId>crd-generator-maven-plugin</artifactId>
-            <version>${fabric8.version}</version>
-            <configuration>
-              <outputDirectory>${project.basedir}/../helm/longshore/crds</outputDirectory>
-              <postProcessor>dev.longshore.crds.PrinterColumnOrder</postProcessor>
-              <classpath>WITH_ALL_DEPENDENCIES</classpath>
-            </configuration>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
             <executions>
               <execution>
+                <phase>process-classes</phase>
                 <goals>
-                  <goal>generate</goal>
+                  <goal>java</goal>
                 </goals>
+                <configuration>
+                  <mainClass>dev.longshore.crds.CrdFiles</mainClass>
+                  <classpathScope>compile</classpathScope>
+                  <arguments>
+                    <argument>${project.basedir}/../helm/longshore/crds</argument>
+                  </arguments>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -8,8 +8,10 @@ kind: ClusterRole
 metadata:
   {{- include "longshore.metadata" . | nindent 2 }}
 rules:
-  - {apiGroups: [longshore.dev], resources: [loadjobs], verbs: [get, list, watch, patch, update]}
-  - {apiGroups: [longshore.dev], resources: [loadjobs/status], verbs: [update]}
+  # patch is for the finalizer, delete for ttlSecondsAfterFinished.
+  - {apiGroups: [longshore.dev], resources: [loadjobs], verbs: [get, list, watch, patch, delete]}
+  - {apiGroups: [longshore.dev], resources: [loadquotas], verbs: [get, list, watch]}
+  - {apiGroups: [longshore.dev], resources: [loadjobs/status, loadquotas/status], verbs: [update]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
   # A job's stored plan.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create]}

@@ -1,0 +1,65 @@
+package dev.longshore.controller;
+
+import dev.longshore.crds.LoadJob;
+import dev.longshore.crds.LoadJobStatus;
+import dev.longshore.crds.Phase;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** One LoadJob's stored object, as new as we know it: the cache lags behind our own writes. One thread writes at a time. */
+final class JobRecord {
+    private final KubernetesClient client;
+    private volatile LoadJob latest;
+    private volatile long generation;
+    private Instant writtenAt = Instant.EPOCH;
+
+    JobRecord(KubernetesClient client, LoadJob job) {
+        this.client = client;
+        latest = job;
+        generation = job.getMetadata().getGeneration();
+    }
+
+    /** Of the spec that the coordinator has. */
+    long generation() {
+        return generation;
+    }
+
+    LoadJob latest() {
+        return latest;
+    }
+
+    /** Takes an object whose spec the coordinator has been given. */
+    void see(LoadJob job) {
+        generation = Math.max(generation, job.getMetadata().getGeneration());
+        if (Long.parseLong(job.getMetadata().getResourceVersion())
+                > Long.parseLong(latest.getMetadata().getResourceVersion())) {
+            latest = job;
+        }
+    }
+
+    boolean shows(LoadJobStatus status) {
+        return status.equals(latest.getStatus());
+    }
+
+    Duration sinceLastWrite() {
+        return Duration.between(writtenAt, Instant.now());
+    }
+
+    /** Fails with a conflict if the object has changed, so a status is never written for a spec that wasn't seen. */
+    void write(LoadJobStatus status) {
+        Optional<Phase> before = Optional.ofNullable(latest.getStatus()).map(LoadJobStatus::phase);
+        var changed = new LoadJob();
+        changed.setMetadata(latest.getMetadata());
+        changed.setSpec(latest.getSpec());
+        changed.setStatus(status);
+        latest = client.resource(changed)
+                .lockResourceVersion(latest.getMetadata().getResourceVersion())
+                .updateStatus();
+        writtenAt = Instant.now();
+        if (!before.equals(Optional.of(status.phase()))) {
+            PhaseEvents.record(client, latest, status);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.longshore.controller;
+
+import dev.longshore.core.Coordinator;
+import dev.longshore.crds.LoadQuota;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+
+public final class OperatorMain {
+    private static final int PORT = 8080;
+    private static final int RECONCILER_THREADS = 16;
+
+    private OperatorMain() {}
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        // The JDK's server otherwise holds a reply's body back for 40 ms, and a slow client for ever.
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+        System.setProperty("sun.net.httpserver.maxReqTime", "10");
+        System.setProperty("sun.net.httpserver.maxIdleConnections", "10000");
+        OperatorSettings settings = OperatorSettings.from(System.getenv());
+        KubernetesClient client = new KubernetesClientBuilder().build();
+        var coordinator = new Coordinator(settings.terms(), settings.defaultMaxConnections(), InstantSource.system());
+        var jobs = new JobRegistry(client, coordinator);
+        var pods = new ExecutorPods(client, coordinator, settings.pods());
+        var quotaTriggers = new Triggers<LoadQuota>();
+        var leader = new Leader(client, coordinator, jobs, pods, quotaTriggers);
+
+        var elected = new CountDownLatch(1);
+        var election = LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration("longshore")
+                .withLeaseNamespace(settings.namespace())
+                .withIdentity(settings.podName() + "-" + UUID.randomUUID())
+                .withLeaseDuration(Leader.LEASE)
+                .withRenewDeadline(Leader.RENEW_DEADLINE)
+                .withRetryPeriod(Duration.ofSeconds(1))
+                .withLeaderCallbacks(new LeaderCallbacks(elected::countDown, () -> {}, identity -> {}))
+                .build();
+        var operator = new Operator(configuration -> configuration
+                .withKubernetesClient(client)
+                .withLeaderElectionConfiguration(election)
+                .withUseSSAToPatchPrimaryResource(false)
+                .withConcurrentReconciliationThreads(RECONCILER_THREADS));
+        operator.register(new LoadJobReconciler(client, coordinator, leader, jobs, pods));
+        operator.register(new LoadQuotaReconciler(client, coordinator, leader, quotaTriggers));
+        operator.start();
+        HeartbeatEndpoint.start(PORT, new PodTokens(client), pods, coordinator, leader);
+        elected.await();
+        leader.lead();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.longshore.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.longshore.core.Terms;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** What the chart tells the operator. */
+record OperatorSettings(String namespace, String podName, PodSettings pods, Terms terms, int defaultMaxConnections) {
+    record PodSettings(String executorImage, String pluginImage, String imagePullPolicy, String heartbeatUrl) {}
+
+    private static final Duration CLEAN_UP_TIME = Duration.ofMinutes(2);
+
+    static OperatorSettings from(Map<String, String> environment) {
+        UnaryOperator<String> read =
+                name -> requireNonNull(environment.get("LONGSHORE_" + name), "LONGSHORE_" + name + " is not set");
+        return new OperatorSettings(
+                read.apply("NAMESPACE"),
+                read.apply("POD_NAME"),
+                new PodSettings(
+                        read.apply("EXECUTOR_IMAGE"),
+                        read.apply("PLUGIN_IMAGE"),
+                        read.apply("IMAGE_PULL_POLICY"),
+                        read.apply("HEARTBEAT_URL")),
+                new Terms(
+                        Duration.ofSeconds(Long.parseLong(read.apply("LEASE_SECONDS"))),
+                        Duration.ofSeconds(Long.parseLong(read.apply("SESSION_TIMEOUT_SECONDS"))),
+                        CLEAN_UP_TIME,
+                        false),
+                Integer.parseInt(read.apply("DEFAULT_MAX_CONNECTIONS")));
+    }
+}

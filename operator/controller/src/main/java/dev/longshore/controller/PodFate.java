@@ -1,0 +1,118 @@
+package dev.longshore.controller;
+
+import dev.longshore.protocol.Failure;
+import dev.longshore.protocol.Reason;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a pod's status says about its connections. */
+record PodFate(Kind kind, Reason reason, String message) {
+    enum Kind {
+        /** Running, or starting with nothing in its way. */
+        FINE,
+        DELAYED,
+        /** It may still run, but must not be counted on. */
+        LOST,
+        /** No process of it is left. */
+        ENDED
+    }
+
+    private static final Set<String> NO_IMAGE = Set.of("ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull");
+    private static final Set<String> NO_CONTAINER =
+            Set.of("CreateContainerConfigError", "CreateContainerError", "RunContainerError");
+
+    static PodFate of(Pod pod, boolean removed) {
+        String name = "Pod " + pod.getMetadata().getName();
+        List<ContainerStatus> containers = Stream.concat(
+                        pod.getStatus().getInitContainerStatuses().stream(),
+                        pod.getStatus().getContainerStatuses().stream())
+                .toList();
+        boolean finished = Set.of("Succeeded", "Failed")
+                .contains(String.valueOf(pod.getStatus().getPhase()));
+        boolean deleted = removed || pod.isMarkedForDeletion();
+        if (finished && containers.stream().allMatch(PodFate::seenEnded)) {
+            return new PodFate(Kind.ENDED, Reason.EXECUTOR_LOST, name + " " + howItEnded(pod, containers, deleted));
+        }
+        if (finished || deleted) {
+            return new PodFate(Kind.LOST, Reason.EXECUTOR_LOST, name + " " + howItEnded(pod, containers, deleted));
+        }
+        for (ContainerStatus container : containers) {
+            ContainerStateWaiting waiting = container.getState().getWaiting();
+            String reason = waiting == null ? "" : String.valueOf(waiting.getReason());
+            if (NO_IMAGE.contains(reason)) {
+                return new PodFate(
+                        Kind.LOST,
+                        Reason.POD_REFUSED,
+                        "The image " + container.getImage() + " of container " + container.getName()
+                                + " can't be pulled; check its name and executor.imagePullSecrets.");
+            }
+            if (waiting != null && NO_CONTAINER.contains(reason)) {
+                return new PodFate(
+                        Kind.LOST,
+                        Reason.POD_REFUSED,
+                        "Container " + container.getName() + " can't start: "
+                                + ApiErrors.sentence(waiting.getMessage()));
+            }
+            // A sidecar that the kubelet has started again knows nothing of its lanes.
+            if (termination(container).isPresent()) {
+                return new PodFate(Kind.LOST, Reason.EXECUTOR_LOST, name + " " + howItEnded(pod, containers, false));
+            }
+        }
+        return pod.getStatus().getConditions().stream()
+                .filter(condition ->
+                        "PodScheduled".equals(condition.getType()) && "False".equals(condition.getStatus()))
+                .map(condition ->
+                        new PodFate(Kind.DELAYED, Reason.POD_REFUSED, ApiErrors.sentence(condition.getMessage())))
+                .findFirst()
+                .orElse(new PodFate(Kind.FINE, Reason.POD_REFUSED, ""));
+    }
+
+    /** The control plane also marks the pods of a silent node as failed, which proves nothing. */
+    private static boolean seenEnded(ContainerStatus container) {
+        ContainerStateTerminated terminated = container.getState().getTerminated();
+        return container.getState().getRunning() == null
+                && (terminated == null || !"ContainerStatusUnknown".equals(terminated.getReason()));
+    }
+
+    private static Optional<ContainerStateTerminated> termination(ContainerStatus container) {
+        return Optional.ofNullable(container.getLastState())
+                .map(state -> state.getTerminated())
+                .or(() -> Optional.ofNullable(container.getState().getTerminated()));
+    }
+
+    private static String howItEnded(Pod pod, List<ContainerStatus> containers, boolean deleted) {
+        for (ContainerStatus container : containers) {
+            if (termination(container)
+                    .filter(end -> "OOMKilled".equals(end.getReason()))
+                    .isPresent()) {
+                return "ran out of memory in container " + container.getName()
+                        + "; raise executor.resources.limits.memory.";
+            }
+        }
+        if (pod.getStatus().getReason() != null) {
+            return "was ended by its node (" + pod.getStatus().getReason() + "): "
+                    + ApiErrors.sentence(pod.getStatus().getMessage());
+        }
+        if (deleted) {
+            return "was deleted or evicted.";
+        }
+        return containers.stream()
+                .flatMap(container -> termination(container)
+                        .filter(end -> end.getExitCode() != 0)
+                        .map(end -> "ended: container " + container.getName() + " exited with status "
+                                + end.getExitCode() + ".")
+                        .stream())
+                .findFirst()
+                .orElse("ended before its work did.");
+    }
+
+    Failure failure() {
+        return new Failure(reason, message);
+    }
+}

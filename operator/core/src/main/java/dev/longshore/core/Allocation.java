@@ -1,0 +1,169 @@
+package dev.longshore.core;
+
+import dev.longshore.crds.LoadQuotaStatus;
+import dev.longshore.protocol.Failure;
+import dev.longshore.protocol.Reason;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One pass over all jobs: decide what each should hold, then grant what is really free. */
+final class Allocation {
+    private static final int MAX_HOLDERS = 50;
+
+    private final Quotas quotas;
+    private final List<Capacity> capacities;
+    private final List<ClusterJob> jobs;
+    private final int[] readers;
+
+    /** @param jobs oldest first */
+    Allocation(Quotas quotas, List<ClusterJob> jobs, Instant now) {
+        this.quotas = quotas;
+        this.jobs = jobs;
+        capacities = quotas.capacitiesAt(now);
+        readers = new int[capacities.size()];
+    }
+
+    void run() {
+        jobs.forEach(this::refuseIfItNeverFits);
+        List<Admission.Allotment> allotments = Admission.decide(
+                capacities, jobs.stream().map(ClusterJob::applicant).toList());
+        PermitLedger free = new PermitLedger(capacities);
+        List<ClusterJob> allotted = new ArrayList<>();
+        for (int index = 0; index < jobs.size(); index++) {
+            ClusterJob entry = jobs.get(index);
+            Admission.Allotment allotment = allotments.get(index);
+            entry.job.allot(allotment.permits(), allotment.slots());
+            free.take(entry.claims, entry.job.crew().held(), entry.job.slots());
+            if (allotment.permits() > 0) {
+                allotted.add(entry);
+            } else {
+                waitFor(entry, allotment.waitingFor());
+            }
+            countReaders(entry);
+        }
+        allotted.sort(
+                Comparator.comparingInt(entry -> -entry.job.settings().limits().priority()));
+        allotted.forEach(entry -> grantFirst(entry, free));
+        allotted.stream().filter(entry -> entry.job.crew().working() > 0).forEach(entry -> grantRest(entry, free));
+    }
+
+    private void refuseIfItNeverFits(ClusterJob entry) {
+        if (entry.job.composer().started()) {
+            return;
+        }
+        for (Claim claim : entry.claims) {
+            Quota quota = quotas.get(claim.quota());
+            if (!quota.everFits(claim.cost())) {
+                String needs = claim.cost() == 1
+                        ? "1 connection and 1 table"
+                        : "2 connections (one to read, one to write) and 1 table";
+                entry.job
+                        .run()
+                        .stop(new Failure(
+                                Reason.QUOTA_TOO_SMALL,
+                                "The job needs at least " + needs + ", which " + quota.title()
+                                        + " never allows; raise its limits and apply the job again."));
+            }
+        }
+    }
+
+    private void grantFirst(ClusterJob entry, PermitLedger free) {
+        Job job = entry.job;
+        if (job.crew().working() > 0 || job.missingPermits() == 0) {
+            return;
+        }
+        int slots = job.slots() == 0 ? 1 : 0;
+        waitFor(entry, free.lacking(entry.claims, 1, slots));
+        if (free.tryTake(entry.claims, 1, slots)) {
+            job.grantPermit(job.settings().connectionsPerPod());
+            if (slots == 1) {
+                job.grantSlot();
+            }
+        }
+    }
+
+    private static void grantRest(ClusterJob entry, PermitLedger free) {
+        Job job = entry.job;
+        while (job.missingSlots() > 0 && free.tryTake(entry.claims, 0, 1)) {
+            job.grantSlot();
+        }
+        while (job.missingPermits() > 0 && free.tryTake(entry.claims, 1, 0)) {
+            job.grantPermit(job.settings().connectionsPerPod());
+        }
+    }
+
+    private void waitFor(ClusterJob entry, int quota) {
+        entry.waitingFor = "";
+        for (Claim claim : entry.claims) {
+            if (claim.quota() == quota && !entry.job.admitted()) {
+                entry.waitingFor = quotas.get(quota).waiting(capacities.get(quota), claim.cost());
+            }
+        }
+    }
+
+    private void countReaders(ClusterJob entry) {
+        for (Lane lane : entry.job.crew().lanes()) {
+            if (lane.reading()) {
+                entry.claims.forEach(claim -> readers[claim.quota()]++);
+            }
+        }
+    }
+
+    /** An equal part of each of the job's rate limits, or 0 if it has none. */
+    long bytesPerSecondPerReader(List<Claim> claims) {
+        return claims.stream()
+                .filter(claim -> claim.quota() < readers.length
+                        && capacities.get(claim.quota()).bytesPerSecond() != Long.MAX_VALUE)
+                .mapToLong(claim -> Math.max(
+                        1, capacities.get(claim.quota()).bytesPerSecond() / Math.max(1, readers[claim.quota()])))
+                .min()
+                .orElse(0);
+    }
+
+    boolean isFor(Quotas current) {
+        return quotas == current;
+    }
+
+    Map<String, LoadQuotaStatus> statuses() {
+        int[] slots = new int[capacities.size()];
+        int[] queued = new int[capacities.size()];
+        Map<Integer, List<LoadQuotaStatus.Holder>> holders = new HashMap<>();
+        for (ClusterJob entry : jobs) {
+            JobSettings settings = entry.job.settings();
+            int held = entry.job.crew().held();
+            for (Claim claim : entry.claims) {
+                slots[claim.quota()] += entry.job.slots();
+                queued[claim.quota()] += entry.waitingFor.isEmpty() ? 0 : 1;
+                if (held > 0) {
+                    holders.computeIfAbsent(claim.quota(), quota -> new ArrayList<>())
+                            .add(new LoadQuotaStatus.Holder(
+                                    settings.namespace() + "/" + settings.name(), held * claim.cost()));
+                }
+            }
+        }
+        Map<String, LoadQuotaStatus> statuses = new HashMap<>();
+        for (int position = 0; position < quotas.declared(); position++) {
+            List<LoadQuotaStatus.Holder> holding = holders.getOrDefault(position, List.of());
+            int limit = capacities.get(position).connections();
+            statuses.put(
+                    quotas.get(position).name(),
+                    new LoadQuotaStatus(
+                            holding.stream()
+                                    .mapToInt(LoadQuotaStatus.Holder::connections)
+                                    .sum(),
+                            limit == Integer.MAX_VALUE ? null : limit,
+                            slots[position],
+                            queued[position],
+                            holding.stream()
+                                    .sorted(Comparator.comparingInt(holder -> -holder.connections()))
+                                    .limit(MAX_HOLDERS)
+                                    .toList(),
+                            quotas.get(position).problem()));
+        }
+        return statuses;
+    }
+}

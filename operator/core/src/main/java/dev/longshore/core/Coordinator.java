@@ -1,0 +1,230 @@
+package dev.longshore.core;
+
+import dev.longshore.crds.LoadJobStatus;
+import dev.longshore.crds.LoadQuotaSpec;
+import dev.longshore.crds.LoadQuotaStatus;
+import dev.longshore.protocol.Failure;
+import dev.longshore.protocol.Reply;
+import dev.longshore.protocol.Report;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one leader knows: jobs, quotas and the permits between them. Every method holds the one lock and none waits.
+ * A new leader must {@link #add} every job, read fresh from the API server, before its first {@link #pass}.
+ */
+public final class Coordinator {
+    /** What a pass changed that should be stored now: job UIDs and quota names. */
+    public record News(Set<String> jobs, Set<String> quotas) {}
+
+    private final Terms terms;
+    private final int defaultMaxConnections;
+    private final InstantSource clock;
+    private final Ids ids;
+    private final long term;
+    private final Map<String, ClusterJob> jobs = new HashMap<>();
+    private final Set<ClusterJob> oldestFirst = new TreeSet<>(
+            Comparator.comparing((ClusterJob job) -> job.createdAt).thenComparingLong(job -> job.arrival));
+    private final Map<String, LoadQuotaSpec> quotaSpecs = new TreeMap<>();
+    private @Nullable Quotas quotas;
+    private @Nullable Allocation allocation;
+    private Map<String, LoadQuotaStatus> quotaStatuses = Map.of();
+    private boolean stirred;
+
+    public Coordinator(Terms terms, int defaultMaxConnections, InstantSource clock) {
+        this.terms = terms;
+        this.defaultMaxConnections = defaultMaxConnections;
+        this.clock = clock;
+        ids = new Ids(clock);
+        term = clock.millis();
+    }
+
+    public synchronized void putQuota(String name, LoadQuotaSpec spec) {
+        if (!spec.equals(quotaSpecs.put(name, spec))) {
+            quotas = null;
+            stirred = true;
+        }
+    }
+
+    public synchronized void removeQuota(String name) {
+        quotaSpecs.remove(name);
+        quotas = null;
+        stirred = true;
+    }
+
+    public synchronized Optional<LoadQuotaStatus> quotaStatus(String name) {
+        return Optional.ofNullable(quotaStatuses.get(name));
+    }
+
+    public synchronized boolean knows(String uid) {
+        return jobs.containsKey(uid) && !jobs.get(uid).gone;
+    }
+
+    /** Whether the job is of this namespace. A pod's labels may claim any job, but its namespace can't be forged. */
+    public synchronized boolean isIn(String uid, String namespace) {
+        return find(uid)
+                .filter(entry -> entry.job.settings().namespace().equals(namespace))
+                .isPresent();
+    }
+
+    /** @param plan the one that the status names, if it could be read */
+    public synchronized void add(
+            String uid, Instant createdAt, JobSettings settings, Optional<LoadJobStatus> status, Optional<Plan> plan) {
+        if (jobs.containsKey(uid)) {
+            return;
+        }
+        var entry = new ClusterJob(uid, createdAt, ids.next(), new Job(settings, createdAt, terms, term, ids, clock));
+        status.ifPresent(found -> entry.restore(found, plan));
+        if (quotas != null) {
+            entry.claim(quotas);
+        }
+        jobs.put(uid, entry);
+        oldestFirst.add(entry);
+        stirred = true;
+    }
+
+    public synchronized void change(String uid, JobSettings settings) {
+        find(uid).filter(entry -> !entry.job.settings().equals(settings)).ifPresent(entry -> {
+            entry.job.change(settings);
+            if (quotas != null) {
+                entry.claim(quotas);
+            }
+            stirred = true;
+        });
+    }
+
+    /** The job abandons its work, cleans up and fails. */
+    public synchronized void stop(String uid, Failure cause) {
+        act(uid, entry -> entry.job.run().stop(cause));
+    }
+
+    /** The job is over, or its object is gone. What it may still hold stays counted. */
+    public synchronized void remove(String uid) {
+        act(uid, entry -> {
+            entry.gone = true;
+            List.copyOf(entry.job.crew().executors()).forEach(entry.job.crew()::fence);
+        });
+    }
+
+    /** Empty until a pass has looked at the job. */
+    public synchronized Optional<JobUpdate> update(String uid) {
+        return find(uid).filter(ClusterJob::considered).map(ClusterJob::update);
+    }
+
+    /** The status of the job's last {@link #update}, and its plan, are stored. */
+    public synchronized void stored(String uid, LoadJobStatus status) {
+        find(uid).ifPresent(entry -> entry.stored(status));
+    }
+
+    public synchronized void planRefused(String uid, Failure why) {
+        act(uid, entry -> entry.planRefused(why));
+    }
+
+    /** Empty if the pod has nothing more to do. */
+    public synchronized Optional<Reply> heartbeat(String uid, String pod, Report report) {
+        ClusterJob entry = jobs.get(uid);
+        Optional<Executor> executor =
+                entry == null ? Optional.empty() : entry.job.crew().named(pod);
+        if (entry == null || executor.isEmpty()) {
+            return Optional.empty();
+        }
+        Object before = entry.job.activity();
+        entry.job.receive(executor.get(), report);
+        Optional<Reply> reply = executor.filter(Executor::wanted).map(found -> entry.job.reply(found, rate(entry)));
+        stirred |= !before.equals(entry.job.activity());
+        return reply;
+    }
+
+    private long rate(ClusterJob entry) {
+        if (allocation == null || quotas == null || !allocation.isFor(quotas)) {
+            return entry.lastRate;
+        }
+        entry.lastRate = allocation.bytesPerSecondPerReader(entry.claims);
+        return entry.lastRate;
+    }
+
+    /** Its containers were seen ended, or never began. */
+    public synchronized void podEnded(String uid, String pod, Failure why) {
+        lose(uid, pod, why, Crew::ended);
+    }
+
+    /** It is going or gone, but may still run somewhere. */
+    public synchronized void podLost(String uid, String pod, Failure why) {
+        lose(uid, pod, why, Crew::fence);
+    }
+
+    private void lose(String uid, String pod, Failure why, BiConsumer<Crew, Executor> how) {
+        act(
+                uid,
+                entry -> entry.job.crew().named(pod).ifPresent(executor -> {
+                    // An earlier leader may have let it go without having stored that yet.
+                    boolean missed = executor.state == Executor.State.STARTING || executor.state == Executor.State.LIVE;
+                    how.accept(entry.job.crew(), executor);
+                    if (missed) {
+                        entry.job.executorLost(why);
+                    }
+                }));
+    }
+
+    public synchronized void podDelayed(String uid, String pod, String why) {
+        find(uid).flatMap(entry -> entry.job.crew().named(pod)).ifPresent(executor -> executor.delay = why);
+    }
+
+    /** Whether a pass now could change something. Time alone also can, so run one at least every quarter second. */
+    public synchronized boolean stirred() {
+        return stirred;
+    }
+
+    public synchronized News pass() {
+        stirred = false;
+        oldestFirst.removeIf(entry -> entry.gone && entry.job.crew().held() == 0 && jobs.remove(entry.uid) != null);
+        List<ClusterJob> all = List.copyOf(oldestFirst);
+        Quotas current = quotas;
+        // Defaults for servers that no job names any more go with the old set.
+        if (current == null || current.size() > current.declared() + 4 * all.size() + 100) {
+            current = new Quotas(
+                    quotaSpecs.entrySet().stream()
+                            .map(spec -> Quota.of(spec.getKey(), spec.getValue()))
+                            .toList(),
+                    defaultMaxConnections);
+            for (ClusterJob entry : all) {
+                entry.claim(current);
+            }
+            quotas = current;
+        }
+        all.forEach(entry -> entry.job.tick());
+        allocation = new Allocation(current, all, clock.instant());
+        allocation.run();
+        Map<String, LoadQuotaStatus> before = quotaStatuses;
+        quotaStatuses = allocation.statuses();
+        return new News(
+                all.stream().filter(ClusterJob::hasNews).map(entry -> entry.uid).collect(Collectors.toSet()),
+                quotaStatuses.entrySet().stream()
+                        .filter(status -> !status.getValue().equals(before.get(status.getKey())))
+                        .map(Map.Entry::getKey)
+                        .collect(Collectors.toSet()));
+    }
+
+    private Optional<ClusterJob> find(String uid) {
+        return Optional.ofNullable(jobs.get(uid));
+    }
+
+    private void act(String uid, Consumer<ClusterJob> action) {
+        find(uid).ifPresent(entry -> {
+            action.accept(entry);
+            stirred = true;
+        });
+    }
+}

@@ -1,0 +1,36 @@
+package dev.longshore.core;
+
+import dev.longshore.protocol.Failure;
+import dev.longshore.protocol.TableRef;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a job will load and how. Splits are only counted here; a table is cut when it starts, inside its snapshot.
+ *
+ * @param maxConnections the most that the two databases can take
+ */
+public record Plan(List<Table> tables, int maxConnections, boolean sharesSnapshots) {
+    /**
+     * @param unit tables with the same number share a snapshot and are published together
+     * @param why the reason for its connections and splits, in a sentence
+     * @param statements what the target would run; only in a dry run
+     */
+    public record Table(
+            TableRef table,
+            int unit,
+            long estimatedBytes,
+            int connections,
+            int splits,
+            String why,
+            List<String> statements,
+            Optional<Failure> problem) {
+        public Table {
+            statements = List.copyOf(statements);
+        }
+    }
+
+    public Plan {
+        tables = List.copyOf(tables);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.longshore.core;
+
+import dev.longshore.protocol.InspectedTable;
+import dev.longshore.protocol.Outcome;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Gives each inspected table its connections and splits. */
+final class Planner {
+    private final JobSettings settings;
+    private final Outcome.Inspected inspected;
+
+    Planner(JobSettings settings, Outcome.Inspected inspected) {
+        this.settings = settings;
+        this.inspected = inspected;
+    }
+
+    Plan plan() {
+        List<InspectedTable> tables = inspected.tables();
+        Map<String, Integer> positions = new HashMap<>();
+        tables.forEach(table -> positions.put(table.table().target(), positions.size()));
+        Partition units = new Partition(tables.size());
+        for (int position = 0; position < tables.size(); position++) {
+            for (String other : tables.get(position).tiedTo()) {
+                units.join(position, positions.getOrDefault(other, position));
+            }
+        }
+        return new Plan(
+                IntStream.range(0, tables.size())
+                        .mapToObj(position -> table(tables.get(position), units.group(position)))
+                        .toList(),
+                inspected.maxConnections(),
+                inspected.sharesSnapshots());
+    }
+
+    private Plan.Table table(InspectedTable table, int unit) {
+        Sizing sizing = settings.sizing();
+        long bytes = table.estimatedBytes();
+        int connections =
+                sizing.connectionsFor(bytes, Math.min(settings.limits().maxConnections(), inspected.maxConnections()));
+        int splits = sizing.splitsFor(bytes, connections);
+        Optional<String> oneReader = splits > 1 ? whyOneReader(table) : Optional.empty();
+        return new Plan.Table(
+                table.table(),
+                unit,
+                bytes,
+                oneReader.isPresent() ? 1 : connections,
+                oneReader.isPresent() ? 1 : splits,
+                oneReader
+                        .map(why -> Words.bytes(bytes) + " over 1 connection, in one piece: " + why + ".")
+                        .orElseGet(() -> whyConnections(bytes, connections) + "; "
+                                + whySplits(table, connections, splits) + "."),
+                table.statements(),
+                table.problem());
+    }
+
+    private Optional<String> whyOneReader(InspectedTable table) {
+        if (!table.splittable()) {
+            return Optional.of(table.splitNote());
+        }
+        return settings.oneMoment() && !inspected.sharesSnapshots()
+                ? Optional.of("this source can't share a snapshot between connections")
+                : Optional.empty();
+    }
+
+    private String whyConnections(long bytes, int connections) {
+        long shares = settings.sizing().shares(bytes);
+        String asked =
+                Words.bytes(bytes) + " at " + Words.bytes(settings.sizing().bytesPerConnection())
+                        + " per connection (bytesPerConnection) needs " + Words.count(shares, "connection");
+        if (connections == shares) {
+            return asked;
+        }
+        return asked + ", held to " + connections
+                + (connections == settings.limits().maxConnections()
+                        ? " by maxConnections"
+                        : " by what the database can take");
+    }
+
+    private String whySplits(InspectedTable table, int connections, int splits) {
+        Sizing sizing = settings.sizing();
+        if (splits == 1) {
+            return "loaded in one piece, as splits are at least " + Words.bytes(sizing.minSize()) + " (minSize)";
+        }
+        double waves = connections * sizing.waves();
+        String bound = splits >= waves + 1
+                ? "at most " + Words.bytes(sizing.maxSize()) + " each (maxSize)"
+                : splits < waves - 1e-9
+                        ? "at least " + Words.bytes(sizing.minSize()) + " each (minSize)"
+                        : BigDecimal.valueOf(sizing.waves())
+                                        .stripTrailingZeros()
+                                        .toPlainString() + " for each connection (waves)";
+        return splits + " splits by " + table.splitNote() + ", " + bound;
+    }
+}
