@@ -14,24 +14,8 @@ spec:
   scope: "Namespaced"
   versions:
   - additionalPrinterColumns:
-    - jsonPath: ".metadata.creationTimestamp"
-      name: "Age"
-      priority: 0
-      type: "date"
-    - jsonPath: ".status.grant.connections"
-      name: "Connections"
-      priority: 0
-      type: "integer"
-    - jsonPath: ".status.message"
-      name: "Message"
-      priority: 1
-      type: "string"
     - jsonPath: ".status.phase"
       name: "Phase"
-      priority: 0
-      type: "string"
-    - jsonPath: ".status.progress.eta"
-      name: "ETA"
       priority: 0
       type: "string"
     - jsonPath: ".status.progress.percent"
@@ -46,6 +30,22 @@ spec:
       name: "Rows/s"
       priority: 0
       type: "integer"
+    - jsonPath: ".status.grant.connections"
+      name: "Connections"
+      priority: 0
+      type: "integer"
+    - jsonPath: ".status.progress.eta"
+      name: "ETA"
+      priority: 0
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    - jsonPath: ".status.message"
+      name: "Message"
+      priority: 1
+      type: "string"
     name: "v1"
     schema:
       openAPIV3Schema:
