@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
@@ -84,7 +85,7 @@ final class YamlFile {
                 documents.add(tree(composer.getNode(), 0));
             }
         } catch (MarkedYAMLException e) {
-            throw refusal(e.getProblemMark(), advice(e));
+            throw refusal(e.getProblemMark(), advice(e, text));
         } catch (YAMLException e) {
             throw new InvalidJobException(
                     e instanceof ReaderException
@@ -94,11 +95,13 @@ final class YamlFile {
         return documents;
     }
 
-    private static String advice(MarkedYAMLException e) {
+    private static String advice(MarkedYAMLException e, String text) {
         String problem = String.valueOf(e.getProblem());
         Mark start = e.getContextMark();
-        String lines = e.getProblemMark().get_snippet(0, 200) + (start == null ? "" : start.get_snippet(0, 200));
-        if (lines.startsWith("```")) {
+        // The parser often notices a fault only on the next line.
+        int line = e.getProblemMark().getLine();
+        String lines = text.lines().limit(line + 1L).skip(Math.max(0, line - 1)).collect(Collectors.joining("\n"));
+        if (lines.contains("```")) {
             return "this is a Markdown code fence; remove both fences";
         }
         if (lines.contains("\u00a0")) {

@@ -79,6 +79,7 @@ class ManifestsTest {
                 fault("```yaml\n" + JOB + "```", "Markdown code fence"),
                 fault(JOB.replace("kind: ", "kind:\u00a0"), "no-break space"),
                 fault(JOB.replace("LoadJob", "CronLoadJob"), "which has only CronLoadJob"),
+                fault(JOB.replace("apiVersion: ", "apiVersion:\u00a0"), "no-break space"),
                 fault("# nothing\n", "There is no LoadJob in standard input"),
                 fault(JOB + "#".repeat(YamlFile.MAX_BYTES), "larger than the limit of 1 MiB"),
                 fault("[".repeat(100_000), "nested more than 50 levels"),
