@@ -7,7 +7,7 @@ images:
   # For the operator's pod. A job names its own in spec.executor.imagePullSecrets.
   pullSecrets: []
 
-# The most connections that all loads together hold to one server.
+# The most connections that all loads together hold to a server that no LoadQuota names.
 defaultMaxConnections: 10
 # An executor that can't reach the operator for this long closes its connections.
 leaseSeconds: 30
