@@ -1,5 +1,6 @@
 package dev.longshore.jdbc;
 
+import dev.longshore.jdbc.embedded.FileTarget;
 import dev.longshore.jdbc.embedded.H2Dialect;
 import dev.longshore.jdbc.embedded.SqliteDialect;
 import dev.longshore.jdbc.engine.JdbcSource;
@@ -34,8 +35,8 @@ public final class JdbcPlugin implements Plugin {
     public Target openTarget(SessionSettings settings) {
         return switch (subprotocol(settings)) {
             case "postgresql" -> new JdbcTarget(new PostgresTargetDialect(), settings);
-            case "h2" -> new JdbcTarget(new H2Dialect(), settings);
-            case "sqlite" -> new JdbcTarget(new SqliteDialect(), settings);
+            case "h2" -> FileTarget.open(new H2Dialect(), settings);
+            case "sqlite" -> FileTarget.open(new SqliteDialect(), settings);
             default -> throw unsupported(settings);
         };
     }

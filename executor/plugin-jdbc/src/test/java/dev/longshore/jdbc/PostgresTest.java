@@ -35,6 +35,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -58,6 +59,8 @@ final class PostgresTest {
             CREATE TABLE parent (id int PRIMARY KEY);
             CREATE TABLE heir () INHERITS (parent);
             INSERT INTO parent VALUES (1); INSERT INTO heir VALUES (1);
+            CREATE TABLE stranger (id int NOT NULL);
+            CREATE VIEW family AS SELECT * FROM parent;
             CREATE VIEW tolls_view AS SELECT * FROM tolls""";
 
     private final PostgresDatabase sourceDatabase;
@@ -259,6 +262,12 @@ final class PostgresTest {
             tolls_view | TRUNCATE tolls_0
             parent     | ALTER TABLE heir NO INHERIT parent
             parent     | DROP TABLE heir
+            family     | ALTER TABLE heir NO INHERIT parent
+            family     | DROP TABLE heir
+            family     | ALTER TABLE stranger INHERIT parent
+            family     | CREATE OR REPLACE VIEW family AS SELECT * FROM parent WHERE id > 1
+            tolls_view | ALTER TABLE tolls DETACH PARTITION tolls_1
+            tolls_view | ALTER TABLE tolls ATTACH PARTITION loose FOR VALUES IN (2)
             """)
     void aChangeThatIgnoresSnapshotsIsNoticed(String name, String change) {
         from.execute(FAMILIES);
@@ -272,6 +281,30 @@ final class PostgresTest {
 
             assertFails(Reason.SOURCE_CHANGED, () -> source.read(table, Split.WHOLE, discarding(), METER), name);
         }
+    }
+
+    @Test
+    void aChangeThatWasRolledBackIsNoChange() {
+        from.execute(FAMILIES, "CREATE VIEW own_rows AS SELECT * FROM ONLY parent");
+        from.execute("BEGIN; ALTER TABLE heir NO INHERIT parent; ALTER TABLE stranger INHERIT parent;"
+                + " CREATE OR REPLACE VIEW family AS SELECT 7 AS id; ROLLBACK");
+        load(from, to, Mode.CREATE, Route.STAGED, "family", "own_rows");
+        List.of("family", "own_rows").forEach(this::assertCopied);
+    }
+
+    @Test
+    void aViewIsReadInTheDatabasesTimeZoneOrUtcButNeverTheJvms() {
+        from.execute("CREATE VIEW clock AS SELECT '2020-01-01 12:00Z'::timestamptz::time AS noon");
+        TimeZone usual = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
+        try {
+            load(from, to, Mode.APPEND, Route.WHOLE, "clock");
+            from.execute("ALTER DATABASE " + sourceDatabase.name() + " SET timezone = 'Europe/Berlin'");
+            load(from, to, Mode.APPEND, Route.WHOLE, "clock");
+        } finally {
+            TimeZone.setDefault(usual);
+        }
+        assertThat(to.query("SELECT noon::text FROM clock ORDER BY 1")).containsExactly("12:00:00", "13:00:00");
     }
 
     @Test

@@ -33,7 +33,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /** H2, in a file, in memory or as a server. Its DDL commits by itself. */
-public final class H2Dialect implements SourceDialect, TargetDialect {
+public final class H2Dialect implements SourceDialect, FileDialect {
     private static final String FAMILY = "h2";
     private static final long UNLIMITED_LENGTH = 1_000_000_000;
 
@@ -69,6 +69,24 @@ public final class H2Dialect implements SourceDialect, TargetDialect {
                 .stream()
                 .findFirst()
                 .orElseThrow(() -> database.missingSchema(wanted));
+    }
+
+    @Override
+    public Optional<String> standInUrl(String url) {
+        if (url.matches("(?is)jdbc:h2:(mem|tcp|ssl):.*|.*;IFEXISTS=.*")) {
+            return Optional.empty();
+        }
+        return Optional.of(url.replaceFirst("[^;]*", "jdbc:h2:mem:").replaceAll("(?i);AUTO_SERVER[^;]*", ""));
+    }
+
+    @Override
+    public Map<String, String> existingOnly() {
+        return Map.of("IFEXISTS", "TRUE");
+    }
+
+    @Override
+    public boolean fileIsMissing(String url, SQLException error) {
+        return error.getErrorCode() == org.h2.api.ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1;
     }
 
     @Override

@@ -18,18 +18,23 @@ import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.TableShape;
 import dev.longshore.spi.UnfitValueException;
 import dev.longshore.spi.ValueWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 
 /** SQLite. A writing transaction locks the whole file, which is all the locking that publishing needs. */
-public final class SqliteDialect implements SourceDialect, TargetDialect {
+public final class SqliteDialect implements SourceDialect, FileDialect {
     private static final String SCHEMA = "main";
     private static final int OPEN_READ_ONLY_WITH_URIS = 0x41;
+    private static final int OPEN_READ_WRITE_WITH_URIS = 0x42;
+    private static final int CANNOT_OPEN = 14;
 
     @Override
     public Driver driver() {
@@ -58,6 +63,27 @@ public final class SqliteDialect implements SourceDialect, TargetDialect {
         // Opening reads nothing, so this is what refuses a file that isn't a database.
         pinSnapshot(database);
         return SCHEMA;
+    }
+
+    @Override
+    public Optional<String> standInUrl(String url) {
+        // A URL with a mode says for itself whether to create the file.
+        return url.matches("(?is).*(:memory:|[?&](open_)?mode=).*")
+                ? Optional.empty()
+                : Optional.of("jdbc:sqlite::memory:");
+    }
+
+    @Override
+    public Map<String, String> existingOnly() {
+        return Map.of("open_mode", Integer.toString(OPEN_READ_WRITE_WITH_URIS));
+    }
+
+    @Override
+    public boolean fileIsMissing(String url, SQLException error) {
+        Path file = Path.of(url.replaceAll("^jdbc:sqlite:(file:)?|\\?.*", "")).toAbsolutePath();
+        return error.getErrorCode() == CANNOT_OPEN
+                && Files.notExists(file)
+                && Files.isWritable(file.resolveSibling("."));
     }
 
     @Override

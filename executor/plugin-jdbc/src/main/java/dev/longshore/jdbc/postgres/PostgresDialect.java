@@ -62,6 +62,14 @@ class PostgresDialect implements Dialect {
                         + " AND (name <> 'client_connection_check_interval' OR pg_catalog.version() !~* 'windows|visual c|mingw')",
                 settings.keySet().toArray(String[]::new),
                 settings.values().toArray(String[]::new));
+        // The driver has set the JVM's zone, which would change what views and defaults make of times.
+        database.strings("""
+                SELECT pg_catalog.set_config('TimeZone', coalesce((
+                  SELECT substr(setting, 10) FROM pg_catalog.pg_db_role_setting, unnest(setconfig) setting
+                  WHERE setting ILIKE 'timezone=%'
+                    AND setrole IN (0, (SELECT oid FROM pg_catalog.pg_roles WHERE rolname = session_user))
+                    AND setdatabase IN (0, (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()))
+                  ORDER BY setrole DESC, setdatabase DESC LIMIT 1), 'UTC'), false)""");
         String wanted = database.settings().endpoint().schema();
         List<String> schemas = database.query(
                 "SELECT nspname, has_schema_privilege(oid, 'CREATE'), current_setting('transaction_read_only')::boolean"

@@ -30,6 +30,12 @@ final class SourceCatalog {
                 WHERE v.oid = seen.oid AND v.relkind = 'v') next(oid))
             """;
 
+    /** Follows {@link #READ_THROUGH}: the user's relations that this session has locked. */
+    private static final String LOCKED = """
+            , locked(oid) AS (SELECT relation FROM pg_catalog.pg_locks
+              WHERE pid = pg_backend_pid() AND locktype = 'relation' AND relation >= 16384)
+            """;
+
     /** The {@link Storage} of the catalog row {@code c}. Access method 2 is the heap. */
     private static final String STORAGE = """
             SELECT pg_relation_size(c.oid) / current_setting('block_size')::int,
@@ -169,16 +175,33 @@ final class SourceCatalog {
                           AND NOT EXISTS (SELECT FROM pg_catalog.pg_attribute a
                             WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attname::text IS DISTINCT FROM
                               (pg_identify_object_as_address('pg_class'::regclass, c.oid, a.attnum)).object_names[3])""", table.oid(), database.qualify(table.name())) == 1;
-        return same && (table.simple() || partsUnchanged(table));
+        return same
+                && (table.simple() || partsUnchanged(table))
+                && (table.kind() != 'v' || definitionsUnchanged(table));
+    }
+
+    /**
+     * Whether no view was replaced, and no table under one lost or gained an heir. No function shows today's state of
+     * these, but each change supersedes a catalog row that the snapshot still sees: the view's rule, the link to the
+     * parent, or the columns of the new heir. Such a row has a committed {@code xmax}, which lacks its high 32 bits.
+     */
+    private boolean definitionsUnchanged(Found view) throws SQLException {
+        return database.number(READ_THROUGH + LOCKED + """
+                        SELECT count(*) FROM (SELECT oid FROM seen UNION SELECT oid FROM locked) part,
+                          txid_snapshot_xmax(txid_current_snapshot()) recent,
+                          LATERAL (SELECT xmax FROM pg_catalog.pg_rewrite WHERE ev_class = part.oid AND ev_type = '1'
+                            UNION ALL SELECT xmax FROM pg_catalog.pg_inherits WHERE inhparent = part.oid
+                            UNION ALL SELECT xmax FROM pg_catalog.pg_attribute WHERE attrelid = part.oid AND attnum > 0
+                            OFFSET 0) version(ender)
+                        WHERE CASE WHEN ender::text <> '0'
+                          THEN txid_status(recent + ((ender::text::bigint - recent) << 32 >> 32)) = 'committed' END""", view.oid()) == 0;
     }
 
     private boolean partsUnchanged(Found table) throws SQLException {
         // Our locks tell what the query really read, also through functions. For a table with heirs they are also the
         // only view of who inherits today.
         boolean heirs = table.kind() == 'r';
-        return database.number(READ_THROUGH + """
-                        , locked(oid) AS (SELECT relation FROM pg_catalog.pg_locks
-                            WHERE pid = pg_backend_pid() AND locktype = 'relation' AND relation >= 16384)
+        return database.number(READ_THROUGH + LOCKED + """
                         SELECT count(*) FROM (SELECT coalesce(seen.oid, locked.oid), seen.oid IS NOT NULL, locked.oid IS NOT NULL
                           FROM seen FULL JOIN locked ON seen.oid = locked.oid) part(oid, seen, locked)
                         LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_class WHERE oid = part.oid OFFSET 0) c ON true
