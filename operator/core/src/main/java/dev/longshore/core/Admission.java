@@ -18,9 +18,12 @@ import java.util.function.Predicate;
  * each goes to the namespace with the smallest share, then the job with the fewest, then the oldest.
  */
 final class Admission {
-    /** @param running whether it holds its first permit */
+    /**
+ * @param running whether it holds its first permit
+ * @param overdue whether so many younger jobs have overtaken it that it now goes first, whatever its namespace's share
+ */
     record Applicant(
-            String namespace, int priority, Instant createdAt, boolean running, List<Claim> claims, Demand demand) {}
+            String namespace, int priority, Instant createdAt, boolean running, boolean overdue, List<Claim> claims, Demand demand) {}
 
     /** @param waitingFor the quota that denied it a first permit, or {@link PermitLedger#FITS} */
     record Allotment(int permits, int slots, int waitingFor) {}
@@ -122,7 +125,8 @@ final class Admission {
                 end++;
             }
             List<Seat> peers = ranked.subList(first, end);
-            takeTurns(peers, seat -> seat.permits == 0, seat -> {
+            peers.stream().filter(seat -> seat.permits == 0 && seat.job.overdue()).forEach(this::admit);
+takeTurns(peers, seat -> seat.permits == 0 && !seat.job.overdue(), seat -> {
                 admit(seat);
                 return false;
             });

@@ -7,6 +7,7 @@ import dev.longshore.protocol.Failure;
 import dev.longshore.protocol.Reason;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -16,13 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A job in the cluster: its place under the quotas, and what of it has been stored. */
 final class ClusterJob {
-    private static final int MAX_TABLES_IN_STATUS = 100;
+    static final Comparator<ClusterJob> OLDEST_FIRST = Comparator.comparing((ClusterJob job) -> job.createdAt).thenComparingLong(job -> job.arrival);
+
+private static final int MAX_TABLES_IN_STATUS = 100;
+private static final int MAX_TIMES_OVERTAKEN = 10;
 
     /** What must reach the status, or the pods, without waiting for the next progress update. */
     private record Landmarks(
             Phase phase,
-            Grant grant,
-            boolean decided,
+            Grant grant, long timesGranted, boolean decided,
             boolean planned,
             boolean suspended,
             String waitingFor,
@@ -39,6 +42,9 @@ final class ClusterJob {
     List<Claim> claims = List.of();
     List<String> quotaNames = List.of();
     String waitingFor = "";
+
+/** By younger jobs, while it was the oldest to wait for one of its quotas. */
+int timesOvertaken;
 
     /** Per reader. It stands while quotas are being matched again. */
     long lastRate;
@@ -79,16 +85,14 @@ final class ClusterJob {
                 settings.namespace(),
                 settings.limits().priority(),
                 createdAt,
-                job.admitted(),
-                claims,
+                job.admitted(), timesOvertaken >= MAX_TIMES_OVERTAKEN, claims,
                 gone ? Demand.NONE : job.demand());
     }
 
     private Landmarks landmarks() {
         return new Landmarks(
                 job.composer().phase(),
-                job.grant(),
-                job.run().decided(),
+                job.grant(), job.timesGranted(), job.run().decided(),
                 job.run().plan().isPresent(),
                 job.suspended(),
                 waitingFor,

@@ -36,7 +36,7 @@ public final class Coordinator {
     private final long term;
     private final Map<String, ClusterJob> jobs = new HashMap<>();
     private final Set<ClusterJob> oldestFirst = new TreeSet<>(
-            Comparator.comparing((ClusterJob job) -> job.createdAt).thenComparingLong(job -> job.arrival));
+            ClusterJob.OLDEST_FIRST);
     private final Map<String, LoadQuotaSpec> quotaSpecs = new TreeMap<>();
     private @Nullable Quotas quotas;
     private @Nullable Allocation allocation;

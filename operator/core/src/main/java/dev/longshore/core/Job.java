@@ -42,6 +42,7 @@ final class Job {
     private boolean admitted;
 
     private boolean podHasRun;
+private long timesGranted;
 
     Job(JobSettings settings, Instant createdAt, Terms terms, long term, Ids ids, InstantSource clock) {
         this.settings = settings;
@@ -73,7 +74,7 @@ final class Job {
         if (settings.limits().suspend() && !changed.limits().suspend()) {
             activeSince = clock.instant();
         }
-        settings = changed;
+        settings = composer.started() ? settings.withLimits(changed.limits()) : changed;
     }
 
     /** A suspended job that is stopped still needs a connection to clean up. */
@@ -159,11 +160,18 @@ final class Job {
                 () -> settings.childName(Digest.shortHex((settings.owner() + ids.next()).getBytes(UTF_8))
                         .substring(0, 8)));
         admitted = true;
-    }
+timesGranted++;
+}
 
     void grantSlot() {
         slots++;
-    }
+timesGranted++;
+}
+
+/** A permit that was given back and granted again leaves the grant looking the same, yet must be stored again. */
+long timesGranted() {
+return timesGranted;
+}
 
     void receive(Executor executor, Report report) {
         podHasRun = true;

@@ -93,6 +93,22 @@ public record JobSettings(
                 limits);
     }
 
+    JobSettings withLimits(Limits changed) {
+        return new JobSettings(
+                namespace,
+                name,
+                owner,
+                source,
+                target,
+                tables,
+                sizing,
+                oneMoment,
+                stopOnFailure,
+                dryRun,
+                connectionsPerPod,
+                changed);
+    }
+
     JobDefinition definition(Duration sessionTimeout) {
         return new JobDefinition(
                 owner, "longshore/" + namespace + "/" + name, source, target, tables, sessionTimeout.toMillis());
