@@ -1,5 +1,6 @@
 package dev.longshore.sidecar;
 
+import dev.longshore.protocol.Glob;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
@@ -8,9 +9,12 @@ import dev.longshore.spi.Relation;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Applies {@code spec.tables} to what a source holds. The first rule that matches a table wins. */
 final class TableSelection {
@@ -51,9 +55,9 @@ final class TableSelection {
     }
 
     private static Set<String> matched(TableRule rule, List<String> tables) {
-        Set<String> matched = Glob.select(rule.match(), tables);
+        Set<String> matched = matching(rule.match(), tables);
         List<String> candidates = List.copyOf(matched);
-        rule.exclude().forEach(pattern -> matched.removeAll(Glob.select(pattern, candidates)));
+        rule.exclude().forEach(pattern -> matched.removeAll(matching(pattern, candidates)));
         return matched;
     }
 
@@ -106,5 +110,18 @@ final class TableSelection {
         int shown = Math.min(names.size(), NAMES_IN_A_MESSAGE);
         return String.join(", ", names.subList(0, shown))
                 + (shown < names.size() ? " and %d more".formatted(names.size() - shown) : "");
+    }
+
+    /** The names that match as written or, if none does, those that match in another letter case. */
+    static Set<String> matching(String glob, List<String> names) {
+        Set<String> exact = matching(glob, names, UnaryOperator.identity());
+        return exact.isEmpty() ? matching(glob, names, NameIndex::fold) : exact;
+    }
+
+    private static Set<String> matching(String glob, List<String> names, UnaryOperator<String> fold) {
+        String folded = fold.apply(glob);
+        return names.stream()
+                .filter(name -> Glob.matches(folded, fold.apply(name)))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 }

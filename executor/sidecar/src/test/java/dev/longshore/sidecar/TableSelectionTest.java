@@ -74,7 +74,7 @@ class TableSelectionTest {
             String glob = word(random, "ab.*?");
             String name = word(random, "ab.");
             String regex = glob.replace(".", "\\.").replace("*", ".*").replace("?", ".");
-            assertThat(Glob.select(glob, List.of(name)).contains(name))
+            assertThat(TableSelection.matching(glob, List.of(name)).contains(name))
                     .as("%s on %s", glob, name)
                     .isEqualTo(name.matches(regex));
         }

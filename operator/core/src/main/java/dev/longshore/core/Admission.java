@@ -19,11 +19,17 @@ import java.util.function.Predicate;
  */
 final class Admission {
     /**
- * @param running whether it holds its first permit
- * @param overdue whether so many younger jobs have overtaken it that it now goes first, whatever its namespace's share
- */
+     * @param running whether it holds its first permit
+     * @param overdue whether so many younger jobs have overtaken it that it now goes first, whatever its namespace's share
+     */
     record Applicant(
-            String namespace, int priority, Instant createdAt, boolean running, boolean overdue, List<Claim> claims, Demand demand) {}
+            String namespace,
+            int priority,
+            Instant createdAt,
+            boolean running,
+            boolean overdue,
+            List<Claim> claims,
+            Demand demand) {}
 
     /** @param waitingFor the quota that denied it a first permit, or {@link PermitLedger#FITS} */
     record Allotment(int permits, int slots, int waitingFor) {}
@@ -125,8 +131,10 @@ final class Admission {
                 end++;
             }
             List<Seat> peers = ranked.subList(first, end);
-            peers.stream().filter(seat -> seat.permits == 0 && seat.job.overdue()).forEach(this::admit);
-takeTurns(peers, seat -> seat.permits == 0 && !seat.job.overdue(), seat -> {
+            peers.stream()
+                    .filter(seat -> seat.permits == 0 && seat.job.overdue())
+                    .forEach(this::admit);
+            takeTurns(peers, seat -> seat.permits == 0 && !seat.job.overdue(), seat -> {
                 admit(seat);
                 return false;
             });

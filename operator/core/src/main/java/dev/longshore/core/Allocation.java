@@ -14,13 +14,14 @@ import java.util.stream.Stream;
 /** One pass over all jobs: decide what each should hold, then grant what is really free. */
 final class Allocation {
     private static final int MAX_HOLDERS = 50;
-private static final Comparator<ClusterJob> BY_PRIORITY = Comparator.comparingInt(entry -> -entry.job.settings().limits().priority());
+    private static final Comparator<ClusterJob> BY_PRIORITY =
+            Comparator.comparingInt(entry -> -entry.job.settings().limits().priority());
 
     private final Quotas quotas;
     private final List<Capacity> capacities;
     private final List<ClusterJob> jobs;
     private final int[] readers;
-private final List<ClusterJob> newlyAdmitted = new ArrayList<>();
+    private final List<ClusterJob> newlyAdmitted = new ArrayList<>();
 
     /** @param jobs oldest first */
     Allocation(Quotas quotas, List<ClusterJob> jobs, Instant now) {
@@ -51,27 +52,29 @@ private final List<ClusterJob> newlyAdmitted = new ArrayList<>();
         allotted.sort(BY_PRIORITY);
         allotted.forEach(entry -> grantFirst(entry, free));
         allotted.stream().filter(entry -> entry.job.crew().working() > 0).forEach(entry -> grantRest(entry, free));
-if (!newlyAdmitted.isEmpty()) {
-countOvertaking();
-}
-}
+        if (!newlyAdmitted.isEmpty()) {
+            countOvertaking();
+        }
+    }
 
-/** A namespace that always has something running would otherwise wait for ever behind those that have nothing. */
-private void countOvertaking() {
-Map<Integer, ClusterJob> oldestWaiting = new HashMap<>();
-jobs.stream()
-.filter(entry -> !entry.waitingFor.isEmpty() && entry.claims.stream().allMatch(claim -> capacities.get(claim.quota()).fits(claim.cost())))
-.sorted(BY_PRIORITY)
-.forEach(entry -> entry.claims.forEach(claim -> oldestWaiting.putIfAbsent(claim.quota(), entry)));
-for (ClusterJob admitted : newlyAdmitted) {
-admitted.timesOvertaken = 0;
-admitted.claims.stream()
-.flatMap(claim -> Stream.ofNullable(oldestWaiting.get(claim.quota())))
-.distinct()
-.filter(waiting -> ClusterJob.OLDEST_FIRST.compare(waiting, admitted) < 0)
-.forEach(waiting -> waiting.timesOvertaken++);
-}
-}
+    /** A namespace that always has something running would otherwise wait for ever behind those that have nothing. */
+    private void countOvertaking() {
+        Map<Integer, ClusterJob> oldestWaiting = new HashMap<>();
+        jobs.stream()
+                .filter(entry -> !entry.waitingFor.isEmpty()
+                        && entry.claims.stream()
+                                .allMatch(claim -> capacities.get(claim.quota()).fits(claim.cost())))
+                .sorted(BY_PRIORITY)
+                .forEach(entry -> entry.claims.forEach(claim -> oldestWaiting.putIfAbsent(claim.quota(), entry)));
+        for (ClusterJob admitted : newlyAdmitted) {
+            admitted.timesOvertaken = 0;
+            admitted.claims.stream()
+                    .flatMap(claim -> Stream.ofNullable(oldestWaiting.get(claim.quota())))
+                    .distinct()
+                    .filter(waiting -> ClusterJob.OLDEST_FIRST.compare(waiting, admitted) < 0)
+                    .forEach(waiting -> waiting.timesOvertaken++);
+        }
+    }
 
     private void refuseIfItNeverFits(ClusterJob entry) {
         if (entry.job.composer().started()) {
@@ -101,9 +104,9 @@ admitted.claims.stream()
         int slots = job.slots() == 0 ? 1 : 0;
         waitFor(entry, free.lacking(entry.claims, 1, slots));
         if (free.tryTake(entry.claims, 1, slots)) {
-if (!job.admitted()) {
-newlyAdmitted.add(entry);
-}
+            if (!job.admitted()) {
+                newlyAdmitted.add(entry);
+            }
             job.grantPermit(job.settings().connectionsPerPod());
             if (slots == 1) {
                 job.grantSlot();

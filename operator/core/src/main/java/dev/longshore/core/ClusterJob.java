@@ -17,15 +17,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A job in the cluster: its place under the quotas, and what of it has been stored. */
 final class ClusterJob {
-    static final Comparator<ClusterJob> OLDEST_FIRST = Comparator.comparing((ClusterJob job) -> job.createdAt).thenComparingLong(job -> job.arrival);
+    static final Comparator<ClusterJob> OLDEST_FIRST =
+            Comparator.comparing((ClusterJob job) -> job.createdAt).thenComparingLong(job -> job.arrival);
 
-private static final int MAX_TABLES_IN_STATUS = 100;
-private static final int MAX_TIMES_OVERTAKEN = 10;
+    private static final int MAX_TABLES_IN_STATUS = 100;
+    private static final int MAX_TIMES_OVERTAKEN = 10;
 
     /** What must reach the status, or the pods, without waiting for the next progress update. */
     private record Landmarks(
             Phase phase,
-            Grant grant, long timesGranted, boolean decided,
+            Grant grant,
+            long timesGranted,
+            boolean decided,
             boolean planned,
             boolean suspended,
             String waitingFor,
@@ -43,8 +46,8 @@ private static final int MAX_TIMES_OVERTAKEN = 10;
     List<String> quotaNames = List.of();
     String waitingFor = "";
 
-/** By younger jobs, while it was the oldest to wait for one of its quotas. */
-int timesOvertaken;
+    /** By younger jobs, while it was the oldest to wait for one of its quotas. */
+    int timesOvertaken;
 
     /** Per reader. It stands while quotas are being matched again. */
     long lastRate;
@@ -85,14 +88,18 @@ int timesOvertaken;
                 settings.namespace(),
                 settings.limits().priority(),
                 createdAt,
-                job.admitted(), timesOvertaken >= MAX_TIMES_OVERTAKEN, claims,
+                job.admitted(),
+                timesOvertaken >= MAX_TIMES_OVERTAKEN,
+                claims,
                 gone ? Demand.NONE : job.demand());
     }
 
     private Landmarks landmarks() {
         return new Landmarks(
                 job.composer().phase(),
-                job.grant(), job.timesGranted(), job.run().decided(),
+                job.grant(),
+                job.timesGranted(),
+                job.run().decided(),
                 job.run().plan().isPresent(),
                 job.suspended(),
                 waitingFor,

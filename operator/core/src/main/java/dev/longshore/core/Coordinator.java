@@ -8,7 +8,6 @@ import dev.longshore.protocol.Reply;
 import dev.longshore.protocol.Report;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +34,7 @@ public final class Coordinator {
     private final Ids ids;
     private final long term;
     private final Map<String, ClusterJob> jobs = new HashMap<>();
-    private final Set<ClusterJob> oldestFirst = new TreeSet<>(
-            ClusterJob.OLDEST_FIRST);
+    private final Set<ClusterJob> oldestFirst = new TreeSet<>(ClusterJob.OLDEST_FIRST);
     private final Map<String, LoadQuotaSpec> quotaSpecs = new TreeMap<>();
     private @Nullable Quotas quotas;
     private @Nullable Allocation allocation;

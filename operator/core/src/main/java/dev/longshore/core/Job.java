@@ -42,7 +42,7 @@ final class Job {
     private boolean admitted;
 
     private boolean podHasRun;
-private long timesGranted;
+    private long timesGranted;
 
     Job(JobSettings settings, Instant createdAt, Terms terms, long term, Ids ids, InstantSource clock) {
         this.settings = settings;
@@ -160,18 +160,18 @@ private long timesGranted;
                 () -> settings.childName(Digest.shortHex((settings.owner() + ids.next()).getBytes(UTF_8))
                         .substring(0, 8)));
         admitted = true;
-timesGranted++;
-}
+        timesGranted++;
+    }
 
     void grantSlot() {
         slots++;
-timesGranted++;
-}
+        timesGranted++;
+    }
 
-/** A permit that was given back and granted again leaves the grant looking the same, yet must be stored again. */
-long timesGranted() {
-return timesGranted;
-}
+    /** A permit that was given back and granted again leaves the grant looking the same, yet must be stored again. */
+    long timesGranted() {
+        return timesGranted;
+    }
 
     void receive(Executor executor, Report report) {
         podHasRun = true;

@@ -134,7 +134,14 @@ final class Simulation {
                         + jobs.stream()
                                 .filter(job -> !job.over())
                                 .limit(6)
-                                .map(job -> "\n" + job.uid + job.servers + " " + (job.status == null ? "" : List.of(job.status.phase(), job.status.message(), job.status.grant(), job.status.tableCounts())))
+                                .map(job -> "\n" + job.uid + job.servers + " "
+                                        + (job.status == null
+                                                ? ""
+                                                : List.of(
+                                                        job.status.phase(),
+                                                        job.status.message(),
+                                                        job.status.grant(),
+                                                        job.status.tableCounts())))
                                 .toList());
             }
             step();
@@ -260,7 +267,8 @@ final class Simulation {
                     connections(server) <= ledger.connections(),
                     "A server has connections that the ledger doesn't count");
             if (before != null) {
-                int limit = spec.suspend() ? 0 : spec.maxConnections();
+                int limit =
+                        spec.suspend() ? 0 : spec.windows().isEmpty() ? spec.maxConnections() : ledger.maxConnections();
                 require(
                         ledger.connections() <= Math.max(before.connections(), limit),
                         "Connections were granted beyond the quota");
