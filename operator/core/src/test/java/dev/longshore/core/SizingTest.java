@@ -42,7 +42,7 @@ class SizingTest {
     void splitsStayWithinTheirBounds() {
         var random = new Random(1);
         for (int round = 0; round < 10_000; round++) {
-            long minSize = 1 + random.nextInt(1000);
+            long minSize = 1L + random.nextInt(1000);
             var sizing = new Sizing(
                     1 + random.nextInt(100_000),
                     1 + 4 * random.nextDouble(),
