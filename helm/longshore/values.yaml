@@ -14,7 +14,10 @@ leaseSeconds: 30
 # A server ends the sessions of a silent executor after this long.
 sessionTimeoutSeconds: 30
 
-# The rest is for the operator's pod.
+# One replica leads; another takes over within about ten seconds.
+replicas: 2
+
+# The rest is for the operator's pods.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 512Mi}

@@ -15,7 +15,7 @@
     <image.skip>false</image.skip>
     <image.name>operator</image.name>
     <image.mainClass>dev.longshore.controller.OperatorMain</image.mainClass>
-    <image.jvmFlags>-XX:MaxRAMPercentage=60,-XX:TieredStopAtLevel=1</image.jvmFlags>
+    <image.jvmFlags>-XX:MaxRAMPercentage=60</image.jvmFlags>
   </properties>
 
   <dependencies>

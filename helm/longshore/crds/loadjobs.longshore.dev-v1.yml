@@ -565,11 +565,16 @@ spec:
             \ source.maxConnections, maxConcurrency, backoffLimit, activeDeadlineSeconds\
             \ and ttlSecondsAfterFinished can change"
           rule: "!has(oldSelf.status) || !has(oldSelf.status.startTime) || (self.spec.source.url\
-            \ == oldSelf.spec.source.url && self.spec.source.?secretRef == oldSelf.spec.source.?secretRef\
-            \ && self.spec.source.?schema == oldSelf.spec.source.?schema && self.spec.source.?properties\
-            \ == oldSelf.spec.source.?properties && self.spec.source.consistency ==\
+            \ == oldSelf.spec.source.url && has(self.spec.source.secretRef) == has(oldSelf.spec.source.secretRef)\
+            \ && (!has(self.spec.source.secretRef) || self.spec.source.secretRef ==\
+            \ oldSelf.spec.source.secretRef) && has(self.spec.source.schema) == has(oldSelf.spec.source.schema)\
+            \ && (!has(self.spec.source.schema) || self.spec.source.schema == oldSelf.spec.source.schema)\
+            \ && has(self.spec.source.properties) == has(oldSelf.spec.source.properties)\
+            \ && (!has(self.spec.source.properties) || self.spec.source.properties\
+            \ == oldSelf.spec.source.properties) && self.spec.source.consistency ==\
             \ oldSelf.spec.source.consistency && self.spec.target == oldSelf.spec.target\
-            \ && self.spec.?tables == oldSelf.spec.?tables && self.spec.split == oldSelf.spec.split\
+            \ && has(self.spec.tables) == has(oldSelf.spec.tables) && (!has(self.spec.tables)\
+            \ || self.spec.tables == oldSelf.spec.tables) && self.spec.split == oldSelf.spec.split\
             \ && self.spec.executor == oldSelf.spec.executor && self.spec.failurePolicy\
             \ == oldSelf.spec.failurePolicy && self.spec.dryRun == oldSelf.spec.dryRun)"
     served: true

@@ -5,9 +5,8 @@ kind: Deployment
 metadata:
   {{- include "longshore.namespacedMetadata" . | nindent 2 }}
 spec:
-  # Only the leader can answer a heartbeat, so the Service must have no other pod behind it.
-  replicas: 1
-  strategy: {type: Recreate}
+  # One leads. The others turn heartbeats away, and the executor tries again on a new connection.
+  replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
       {{- include "longshore.selector" . | nindent 6 }}

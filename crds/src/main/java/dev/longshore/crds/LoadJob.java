@@ -44,14 +44,19 @@ import io.fabric8.kubernetes.model.annotation.Version;
 public final class LoadJob extends CustomResource<LoadJobSpec, LoadJobStatus> implements Namespaced {
     private static final long serialVersionUID = 1L;
 
+    // Not `.?field ==`: the API server prices a comparison of optionals far over its budget.
     static final String FIXED_ONCE_STARTED = "!has(oldSelf.status) || !has(oldSelf.status.startTime) || ("
             + "self.spec.source.url == oldSelf.spec.source.url"
-            + " && self.spec.source.?secretRef == oldSelf.spec.source.?secretRef"
-            + " && self.spec.source.?schema == oldSelf.spec.source.?schema"
-            + " && self.spec.source.?properties == oldSelf.spec.source.?properties"
+            + " && has(self.spec.source.secretRef) == has(oldSelf.spec.source.secretRef)"
+            + " && (!has(self.spec.source.secretRef) || self.spec.source.secretRef == oldSelf.spec.source.secretRef)"
+            + " && has(self.spec.source.schema) == has(oldSelf.spec.source.schema)"
+            + " && (!has(self.spec.source.schema) || self.spec.source.schema == oldSelf.spec.source.schema)"
+            + " && has(self.spec.source.properties) == has(oldSelf.spec.source.properties)"
+            + " && (!has(self.spec.source.properties) || self.spec.source.properties == oldSelf.spec.source.properties)"
             + " && self.spec.source.consistency == oldSelf.spec.source.consistency"
             + " && self.spec.target == oldSelf.spec.target"
-            + " && self.spec.?tables == oldSelf.spec.?tables"
+            + " && has(self.spec.tables) == has(oldSelf.spec.tables)"
+            + " && (!has(self.spec.tables) || self.spec.tables == oldSelf.spec.tables)"
             + " && self.spec.split == oldSelf.spec.split"
             + " && self.spec.executor == oldSelf.spec.executor"
             + " && self.spec.failurePolicy == oldSelf.spec.failurePolicy"

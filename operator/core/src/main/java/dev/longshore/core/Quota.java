@@ -118,6 +118,10 @@ final class Quota {
                 || windows.stream().anyMatch(window -> window.capacity().fits(cost));
     }
 
+    List<String> hosts() {
+        return endpoints.stream().map(Server::host).toList();
+    }
+
     boolean coversAllLoads() {
         return endpoints.isEmpty();
     }

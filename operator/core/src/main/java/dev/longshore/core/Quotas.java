@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -18,13 +20,27 @@ final class Quotas {
     private final int defaultMaxConnections;
     private final Map<Server, Integer> defaults = new HashMap<>();
 
-    /** Thousands of jobs name a few servers, and matching one takes a look at every quota. */
+    private final Map<String, List<Integer>> byPlainHost = new HashMap<>();
+
+    /** Those with a glob, or with no endpoint, which have to be tried on every server. */
+    private final List<Integer> withoutPlainHost = new ArrayList<>();
+
+    /** By server and namespace: thousands of jobs name the same few. */
     private final Map<List<Object>, List<Integer>> matched = new HashMap<>();
 
     Quotas(Collection<Quota> declared, int defaultMaxConnections) {
         all = new ArrayList<>(declared);
         this.declared = declared.size();
         this.defaultMaxConnections = defaultMaxConnections;
+        for (int position = 0; position < all.size(); position++) {
+            List<String> hosts = all.get(position).hosts();
+            if (hosts.isEmpty() || hosts.stream().anyMatch(host -> host.contains("*") || host.contains("?"))) {
+                withoutPlainHost.add(position);
+            }
+            for (String host : hosts) {
+                byPlainHost.computeIfAbsent(host, key -> new ArrayList<>()).add(position);
+            }
+        }
     }
 
     List<Claim> claimsOf(JobSettings job) {
@@ -55,7 +71,9 @@ final class Quotas {
                 .toList();
         List<Integer> found = new ArrayList<>();
         boolean named = false;
-        for (int position = 0; position < declared; position++) {
+        Set<Integer> candidates = new TreeSet<>(withoutPlainHost);
+        spellings.forEach(host -> candidates.addAll(byPlainHost.getOrDefault(host, List.of())));
+        for (int position : candidates) {
             Quota quota = all.get(position);
             if (quota.coversAllLoads() || quota.names(spellings, server.port())) {
                 found.add(position);
