@@ -1,13 +1,16 @@
 """Timed and checked copies of one table between the benchmark's servers."""
+import argparse
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 
 from processes import Cost, measure
 
 BENCH = Path(__file__).resolve().parent
 SERVERS = str(BENCH / "servers")
 TOOLS = BENCH / "tools"
+FULL_ROWS = 3_000_000
 
 ROW = """md5(concat_ws('|', id, l_orderkey, l_partkey, l_suppkey, l_linenumber, l_quantity,
     l_extendedprice, l_discount, l_tax, l_returnflag, l_linestatus, l_shipdate, l_commitdate,
@@ -17,6 +20,16 @@ ROW_HASH = {
     "maria": f"cast(conv(left({ROW}, 8), 16, 10) AS unsigned)",
 }
 PID_FILES = {"pg": "data/pg/postmaster.pid", "maria": "data/maria.pid"}
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def spread(values: list[float]) -> str:
+    return f"{median(values):.2f} ({min(values):.2f}–{max(values):.2f})"
 
 
 def servers(*arguments: str) -> str:

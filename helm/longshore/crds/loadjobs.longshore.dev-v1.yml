@@ -234,6 +234,7 @@ spec:
                     \ in self.properties)"
               split:
                 default:
+                  strategy: "Auto"
                   bytesPerConnection: "1Gi"
                   waves: 1.7
                   minSize: "50Mi"
@@ -248,6 +249,12 @@ spec:
                     description: "A table gets one connection for each such share\
                       \ of its size, up to source.maxConnections."
                     x-kubernetes-int-or-string: true
+                  column:
+                    description: "The column to split by, which every table must have;\
+                      \ it should lead an index. Without it, the primary key's leading\
+                      \ column, and a view gets one reader."
+                    maxLength: 256
+                    type: "string"
                   maxSize:
                     anyOf:
                     - type: "integer"
@@ -264,6 +271,16 @@ spec:
                     description: "No split is smaller. Smaller tables are loaded whole,\
                       \ in groups."
                     x-kubernetes-int-or-string: true
+                  strategy:
+                    default: "Auto"
+                    description: "Auto: page ranges where the source has them, or\
+                      \ else ranges of the column. Count: equal row counts. Condition:\
+                      \ equal ranges of the column, with the heavy ones divided."
+                    enum:
+                    - "Auto"
+                    - "Condition"
+                    - "Count"
+                    type: "string"
                   waves:
                     default: 1.7
                     description: "A table is cut into its connections times this many\
@@ -313,6 +330,45 @@ spec:
                       maxLength: 256
                       minLength: 1
                       type: "string"
+                    split:
+                      description: "Overrides any field of spec.split."
+                      properties:
+                        bytesPerConnection:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          description: "Overrides spec.split.bytesPerConnection."
+                          x-kubernetes-int-or-string: true
+                        column:
+                          description: "Overrides spec.split.column; empty for the\
+                            \ primary key's leading column."
+                          maxLength: 256
+                          type: "string"
+                        maxSize:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          description: "Overrides spec.split.maxSize."
+                          x-kubernetes-int-or-string: true
+                        minSize:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          description: "Overrides spec.split.minSize."
+                          x-kubernetes-int-or-string: true
+                        strategy:
+                          description: "Overrides spec.split.strategy."
+                          enum:
+                          - "Auto"
+                          - "Condition"
+                          - "Count"
+                          type: "string"
+                        waves:
+                          description: "Overrides spec.split.waves."
+                          maximum: 100.0
+                          minimum: 1.0
+                          type: "number"
+                      type: "object"
                   type: "object"
                   x-kubernetes-validations:
                   - message: "give either name or match"

@@ -27,7 +27,10 @@ public record TableSpec(
         String as,
 
         @JsonPropertyDescription("Overrides target.mode.") @Nullable
-        WriteMode mode) {
+        WriteMode mode,
+
+        @JsonPropertyDescription("Overrides any field of spec.split.") @Nullable
+        TableSplitSpec split) {
     public TableSpec {
         name = requireNonNullElse(name, "");
         match = requireNonNullElse(match, "");

@@ -17,6 +17,7 @@ import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Receipt;
 import dev.longshore.protocol.Split;
+import dev.longshore.protocol.SplitRule;
 import dev.longshore.protocol.Staging;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
@@ -281,7 +282,8 @@ final class DialectContractTest {
         from.execute("CREATE VIEW fleet AS SELECT id, name FROM ships");
         try (Source source = from.source()) {
             assertThat(source.list()).contains(new Relation("fleet", Relation.Kind.VIEW, List.of()));
-            assertThat(source.describe("fleet").estimatedBytes()).isBetween(10L, 200L);
+            assertThat(source.estimate(source.describe("fleet"), SplitRule.AUTO).bytes())
+                    .isBetween(10L, 200L);
         }
         load(from, to, Mode.CREATE, Route.STAGED, "fleet");
         assertThat(to.query("SELECT * FROM fleet ORDER BY id")).isEqualTo(SOURCE_SHIPS);

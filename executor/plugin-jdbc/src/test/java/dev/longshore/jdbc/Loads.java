@@ -8,6 +8,7 @@ import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Split;
+import dev.longshore.protocol.SplitRule;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
@@ -83,7 +84,7 @@ final class Loads {
     }
 
     static void stageAll(Source source, Target target, SourceTable table, Mode mode) {
-        Cut cut = source.cut(table, 4);
+        Cut cut = source.cut(table, SplitRule.AUTO, 4);
         target.stage(table(table, mode), EPOCH, cut, METER);
         for (int slice = 0; slice < cut.slices(); slice++) {
             Split split = cut.split(slice, slice + 1);

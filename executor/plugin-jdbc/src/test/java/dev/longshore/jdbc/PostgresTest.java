@@ -15,6 +15,7 @@ import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Split;
+import dev.longshore.protocol.SplitRule;
 import dev.longshore.servers.PostgresDatabase;
 import dev.longshore.servers.PostgresServer;
 import dev.longshore.spi.BulkWriter;
@@ -158,7 +159,7 @@ final class PostgresTest {
         from.execute(FAMILIES);
         try (Source source = from.source()) {
             assertThat(source.list()).contains(new Relation("tolls_0", Relation.Kind.PARTITION, List.of()));
-            Cut cut = source.cut(source.describe("tolls"), 4);
+            Cut cut = source.cut(source.describe("tolls"), SplitRule.AUTO, 4);
             assertThat(cut.estimatedBytes()).hasSize(4);
             assertThat(Collections.max(cut.estimatedBytes())).isLessThan(2 * Collections.min(cut.estimatedBytes()));
         }
@@ -173,7 +174,7 @@ final class PostgresTest {
                 Target second = to.target()) {
             SourceTable accounts = source.describe("accounts");
             TargetTable table = table(accounts, Mode.CREATE);
-            Cut cut = source.cut(accounts, 3);
+            Cut cut = source.cut(accounts, SplitRule.AUTO, 3);
             first.prepare();
             first.stage(table, EPOCH, cut, METER);
             Feed overtaken = sink -> {
@@ -231,7 +232,7 @@ final class PostgresTest {
             third.joinSnapshot(List.of(firstToken, secondToken));
 
             SourceTable accounts = second.describe("accounts");
-            Cut cut = second.cut(accounts, 4);
+            Cut cut = second.cut(accounts, SplitRule.AUTO, 4);
             target.prepare();
             target.stage(table(accounts, Mode.CREATE), EPOCH, cut, METER);
             for (int slice = 0; slice < cut.slices(); slice++) {
@@ -387,7 +388,7 @@ final class PostgresTest {
                 source.keepAlive();
                 source.abandon();
             });
-            assertFails(Reason.CONNECTION_LOST, () -> source.describe("slow"));
+            assertFails(Reason.CONNECTION_LOST, () -> source.estimate(source.describe("slow"), SplitRule.AUTO));
             abandoned.join();
         }
         await().until(() -> from.query(sleeping).isEmpty());

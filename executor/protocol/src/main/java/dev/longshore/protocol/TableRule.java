@@ -1,5 +1,7 @@
 package dev.longshore.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 
 /**
@@ -9,8 +11,14 @@ import java.util.List;
  * @param match a glob over tables, with {@code *} and {@code ?}; empty where the rule has a name
  * @param as the name in the target; empty to keep the source's
  */
-public record TableRule(String name, String match, List<String> exclude, String as, Mode mode) {
+public record TableRule(String name, String match, List<String> exclude, String as, Mode mode, SplitRule split) {
     public TableRule {
         exclude = List.copyOf(exclude);
+        // An operator that knows no strategies sends none.
+        split = requireNonNullElse(split, SplitRule.AUTO);
+    }
+
+    public TableRule(String name, String match, List<String> exclude, String as, Mode mode) {
+        this(name, match, exclude, as, mode, SplitRule.AUTO);
     }
 }

@@ -7,6 +7,7 @@ import dev.longshore.protocol.Outcome;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.TableRef;
+import dev.longshore.spi.Estimate;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.Relation;
@@ -46,11 +47,13 @@ final class Inspection {
         List<InspectedTable> inspected = new ArrayList<>();
         for (TableRef table : tables) {
             meter.checkLease();
-            SourceTable described = null;
+            Estimate estimate = new Estimate(0, false, "");
             List<String> statements = List.of();
             Optional<Failure> problem = Optional.empty();
             try {
-                described = source.describe(table.source());
+                SourceTable described = source.describe(table.source());
+                estimate = source.estimate(
+                        described, job.tables().get(table.rule()).split());
                 // A table that an earlier attempt published holds rows, for which Create would refuse it.
                 if (!published.contains(table.target())) {
                     statements = target.check(TaskRun.targetTable(job, table, described));
@@ -63,9 +66,9 @@ final class Inspection {
             }
             inspected.add(new InspectedTable(
                     table,
-                    described == null ? 0 : described.estimatedBytes(),
-                    described != null && described.splittable(),
-                    described == null ? "" : described.splitNote(),
+                    estimate.bytes(),
+                    estimate.splittable(),
+                    estimate.splitNote(),
                     ties.of(table),
                     explain ? statements : List.of(),
                     problem));

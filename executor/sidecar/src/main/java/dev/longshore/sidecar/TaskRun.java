@@ -87,9 +87,7 @@ final class TaskRun {
             int slices = task.slices().get(i);
             stagings.add(target.committed(table.target(), task.epoch()).orElseGet(() -> {
                 SourceTable described = sessions.describe(table.source(), task.epoch(), meter);
-                Cut cut = slices > 1 && described.splittable()
-                        ? source.cut(described, slices)
-                        : Cut.whole(described.estimatedBytes());
+                Cut cut = source.cut(described, job.tables().get(table.rule()).split(), slices);
                 target.stage(targetTable(job, table, described), task.epoch(), cut, meter);
                 return new Staging(cut, List.of());
             }));

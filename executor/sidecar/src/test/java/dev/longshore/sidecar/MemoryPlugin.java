@@ -6,7 +6,9 @@ import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Receipt;
 import dev.longshore.protocol.Split;
+import dev.longshore.protocol.SplitRule;
 import dev.longshore.protocol.Staging;
+import dev.longshore.spi.Estimate;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
@@ -141,7 +143,12 @@ final class MemoryPlugin implements Plugin {
         @Override
         public SourceTable describe(String name) {
             call("describe " + name);
-            return new SourceTable(name, SHAPE, sourceRows.get(name) * 10, true, "page ranges");
+            return new SourceTable(name, SHAPE);
+        }
+
+        @Override
+        public Estimate estimate(SourceTable table, SplitRule rule) {
+            return new Estimate(sourceRows.get(table.name()) * 10, true, "page ranges");
         }
 
         @Override
@@ -167,7 +174,7 @@ final class MemoryPlugin implements Plugin {
         }
 
         @Override
-        public Cut cut(SourceTable table, int slices) {
+        public Cut cut(SourceTable table, SplitRule rule, int slices) {
             call("cut " + table.name());
             List<String> bounds =
                     IntStream.range(1, slices).mapToObj(String::valueOf).toList();

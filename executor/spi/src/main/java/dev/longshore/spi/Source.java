@@ -2,6 +2,7 @@ package dev.longshore.spi;
 
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Split;
+import dev.longshore.protocol.SplitRule;
 import java.util.List;
 
 /** A database to read from. Between calls it holds no lock on a table. */
@@ -11,6 +12,9 @@ public interface Source extends Session {
 
     /** Under the snapshot, if one is held. */
     SourceTable describe(String name);
+
+    /** Refuses a split column that the table lacks or can't be sorted by. It may have to run a view. */
+    Estimate estimate(SourceTable table, SplitRule rule);
 
     boolean sharesSnapshots();
 
@@ -22,8 +26,8 @@ public interface Source extends Session {
 
     void endSnapshot();
 
-    /** Into about this many slices; fewer if the table has too few rows. */
-    Cut cut(SourceTable table, int slices);
+    /** Into about this many slices: fewer if it has too few values, more around skew, one if it can't be cut. */
+    Cut cut(SourceTable table, SplitRule rule, int slices);
 
     /**
      * Pushes the split's rows into the sink, as of the snapshot if one is held. It returns only if they were all of

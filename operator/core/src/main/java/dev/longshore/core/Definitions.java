@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.longshore.crds.EndpointSpec;
 import dev.longshore.crds.LoadJobSpec;
 import dev.longshore.crds.SecretRef;
+import dev.longshore.crds.SplitSpec;
 import dev.longshore.crds.TableSpec;
 import dev.longshore.crds.TargetSpec;
 import dev.longshore.crds.WriteMode;
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Mode;
+import dev.longshore.protocol.SplitRule;
 import dev.longshore.protocol.TableRule;
+import io.fabric8.kubernetes.api.model.Condition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -78,7 +81,8 @@ final class Definitions {
     static List<TableRule> rules(LoadJobSpec spec, TargetSpec target) {
         Fields.within("The number of entries in spec.tables", spec.tables().size(), 0, LoadJobSpec.MAX_TABLE_ENTRIES);
         if (spec.tables().isEmpty()) {
-            return List.of(new TableRule("", "*", List.of(), "", mode(target.mode())));
+            return List.of(
+                    new TableRule("", "*", List.of(), "", mode(target.mode()), splitRule("spec.split", spec.split())));
         }
         List<TableRule> rules = new ArrayList<>();
         for (TableSpec table : spec.tables()) {
@@ -97,9 +101,40 @@ final class Definitions {
                     table.match(),
                     table.exclude(),
                     table.as(),
-                    mode(requireNonNullElse(table.mode(), target.mode()))));
+                    mode(requireNonNullElse(table.mode(), target.mode())),
+                    splitRule(splitField(table, rules.size()), split(spec, table))));
         }
         return rules;
+    }
+
+    /** One for each of {@link #rules}. */
+    static List<Sizing> sizings(LoadJobSpec spec) {
+        Sizing usual = Sizing.of("spec.split", spec.split());
+        List<Sizing> sizings = new ArrayList<>();
+        for (TableSpec table : spec.tables()) {
+            sizings.add(
+                    table.split() == null ? usual : Sizing.of(splitField(table, sizings.size()), split(spec, table)));
+        }
+        return sizings.isEmpty() ? List.of(usual) : sizings;
+    }
+
+    private static SplitSpec split(LoadJobSpec spec, TableSpec table) {
+        return table.split() == null ? spec.split() : table.split().over(spec.split());
+    }
+
+    private static String splitField(TableSpec table, int index) {
+        return table.split() == null ? "spec.split" : "spec.tables[" + index + "].split";
+    }
+
+    private static SplitRule splitRule(String field, SplitSpec split) {
+        Fields.within("The length of " + field + ".column", split.column().length(), 0, 256);
+        return new SplitRule(
+                switch (split.strategy()) {
+                    case Auto -> SplitRule.Strategy.AUTO;
+                    case Count -> SplitRule.Strategy.COUNT;
+                    case Condition -> SplitRule.Strategy.CONDITION;
+                },
+                split.column());
     }
 
     private static Mode mode(WriteMode mode) {

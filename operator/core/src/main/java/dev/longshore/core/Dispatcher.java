@@ -101,7 +101,7 @@ final class Dispatcher {
     }
 
     private int connectionsWanted(TableRun table) {
-        return table.connectionsWanted(settings.get().sizing(), maxConnections());
+        return table.connectionsWanted(settings.get().sizing(table.planned.table()), maxConnections());
     }
 
     private int maxConnections() {
@@ -181,7 +181,7 @@ final class Dispatcher {
                     table.splits = new SplitQueue(
                             opened.tables().get(index),
                             table.planned.splits(),
-                            settings.get().sizing());
+                            settings.get().sizing(table.planned.table()));
                 }
                 unit.opened = true;
             }
@@ -247,7 +247,7 @@ final class Dispatcher {
         List<Unit> group = new ArrayList<>();
         long bytes = 0;
         for (Unit unit : units.queued()) {
-            if (group.size() == most || bytes >= settings.get().sizing().minSize()) {
+            if (group.size() == most || bytes >= unit.minSize) {
                 break;
             }
             if (unit.whole && unit.ready(clock.instant()) && unit.staleEpoch < entry.epoch()) {

@@ -7,6 +7,7 @@ import dev.longshore.crds.SourceSpec;
 import dev.longshore.crds.TargetSpec;
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.JobDefinition;
+import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.Optional;
  * A LoadJob's spec, checked.
  *
  * @param owner names the job's staging in the target
+ * @param sizings one for each of the tables' rules
  * @param oneMoment whether a table's splits share a snapshot
  */
 public record JobSettings(
@@ -25,7 +27,7 @@ public record JobSettings(
         Endpoint source,
         Endpoint target,
         List<TableRule> tables,
-        Sizing sizing,
+        List<Sizing> sizings,
         boolean oneMoment,
         boolean stopOnFailure,
         boolean dryRun,
@@ -43,6 +45,11 @@ public record JobSettings(
 
     public JobSettings {
         tables = List.copyOf(tables);
+        sizings = List.copyOf(sizings);
+    }
+
+    Sizing sizing(TableRef table) {
+        return sizings.get(table.rule());
     }
 
     /** @throws InvalidJobException naming the first field that is wrong */
@@ -56,7 +63,7 @@ public record JobSettings(
                 Definitions.endpoint("source", source),
                 Definitions.endpoint("target", target),
                 Definitions.rules(spec, target),
-                Sizing.of(spec.split()),
+                Definitions.sizings(spec),
                 source.consistency() == SourceSpec.Consistency.Snapshot,
                 spec.failurePolicy() == LoadJobSpec.FailurePolicy.Stop,
                 spec.dryRun(),
@@ -85,7 +92,7 @@ public record JobSettings(
                 source,
                 target,
                 tables,
-                sizing,
+                sizings,
                 oneMoment,
                 stopOnFailure,
                 true,
@@ -101,7 +108,7 @@ public record JobSettings(
                 source,
                 target,
                 tables,
-                sizing,
+                sizings,
                 oneMoment,
                 stopOnFailure,
                 dryRun,

@@ -38,7 +38,7 @@ final class Planner {
     }
 
     private Plan.Table table(InspectedTable table, int unit) {
-        Sizing sizing = settings.sizing();
+        Sizing sizing = settings.sizing(table.table());
         long bytes = table.estimatedBytes();
         int connections =
                 sizing.connectionsFor(bytes, Math.min(settings.limits().maxConnections(), inspected.maxConnections()));
@@ -52,7 +52,7 @@ final class Planner {
                 oneReader.isPresent() ? 1 : splits,
                 oneReader
                         .map(why -> Words.bytes(bytes) + " over 1 connection, in one piece: " + why + ".")
-                        .orElseGet(() -> whyConnections(bytes, connections) + "; "
+                        .orElseGet(() -> whyConnections(sizing, bytes, connections) + "; "
                                 + whySplits(table, connections, splits) + "."),
                 table.statements(),
                 table.problem());
@@ -67,11 +67,10 @@ final class Planner {
                 : Optional.empty();
     }
 
-    private String whyConnections(long bytes, int connections) {
-        long shares = settings.sizing().shares(bytes);
-        String asked =
-                Words.bytes(bytes) + " at " + Words.bytes(settings.sizing().bytesPerConnection())
-                        + " per connection (bytesPerConnection) needs " + Words.count(shares, "connection");
+    private String whyConnections(Sizing sizing, long bytes, int connections) {
+        long shares = sizing.shares(bytes);
+        String asked = Words.bytes(bytes) + " at " + Words.bytes(sizing.bytesPerConnection())
+                + " per connection (bytesPerConnection) needs " + Words.count(shares, "connection");
         if (connections == shares) {
             return asked;
         }
@@ -82,7 +81,7 @@ final class Planner {
     }
 
     private String whySplits(InspectedTable table, int connections, int splits) {
-        Sizing sizing = settings.sizing();
+        Sizing sizing = settings.sizing(table.table());
         if (splits == 1) {
             return "loaded in one piece, as splits are at least " + Words.bytes(sizing.minSize()) + " (minSize)";
         }

@@ -7,19 +7,16 @@ public record Sizing(long bytesPerConnection, double waves, long minSize, long m
     /** Bounds a table's receipts and its stored cut. Beyond it, splits outgrow {@code maxSize}. */
     static final int MAX_SPLITS = 50_000;
 
-    static Sizing of(SplitSpec spec) {
-        long minSize = Fields.bytes("spec.split.minSize", spec.minSize());
-        long maxSize = Fields.bytes("spec.split.maxSize", spec.maxSize());
+    static Sizing of(String field, SplitSpec spec) {
+        long minSize = Fields.bytes(field + ".minSize", spec.minSize());
+        long maxSize = Fields.bytes(field + ".maxSize", spec.maxSize());
         Fields.check(
                 minSize <= maxSize,
-                "spec.split.minSize",
+                field + ".minSize",
                 "(" + Words.bytes(minSize) + ") must not be above maxSize (" + Words.bytes(maxSize) + ")");
-        Fields.check(spec.waves() >= 1 && spec.waves() <= 100, "spec.split.waves", "must be from 1 to 100");
+        Fields.check(spec.waves() >= 1 && spec.waves() <= 100, field + ".waves", "must be from 1 to 100");
         return new Sizing(
-                Fields.bytes("spec.split.bytesPerConnection", spec.bytesPerConnection()),
-                spec.waves(),
-                minSize,
-                maxSize);
+                Fields.bytes(field + ".bytesPerConnection", spec.bytesPerConnection()), spec.waves(), minSize, maxSize);
     }
 
     /** Before the job's own cap. A table reported as empty may hold rows, so it still gets one. */

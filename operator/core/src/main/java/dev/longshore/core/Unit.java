@@ -12,6 +12,9 @@ final class Unit {
     final List<TableRun> tables;
     final long estimatedBytes;
 
+    /** The least of its tables'. */
+    final long minSize;
+
     /** Small enough, or unsplittable, to be loaded and published by one task. */
     final boolean whole;
 
@@ -40,12 +43,13 @@ final class Unit {
         estimatedBytes = tables.stream()
                 .mapToLong(table -> table.planned.estimatedBytes())
                 .sum();
+        minSize = tables.stream()
+                .mapToLong(table -> settings.sizing(table.planned.table()).minSize())
+                .min()
+                .orElseThrow();
         boolean oneReader = settings.oneMoment() && !plan.sharesSnapshots();
         boolean uncut = tables.stream().allMatch(table -> table.planned.splits() == 1);
-        whole = oneReader
-                || (uncut
-                        && (tables.size() == 1
-                                || estimatedBytes < 2 * settings.sizing().minSize()));
+        whole = oneReader || (uncut && (tables.size() == 1 || estimatedBytes < 2 * minSize));
     }
 
     List<TableRef> refs() {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Split;
+import dev.longshore.protocol.SplitRule;
 import dev.longshore.spi.Column;
+import dev.longshore.spi.Estimate;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.Relation;
@@ -44,13 +46,20 @@ public final class JdbcSource extends JdbcSession implements Source {
     public SourceTable describe(String name) {
         return database.call("describing table " + name, () -> {
             TableShape shape = dialect.shape(database, name).orElseThrow(() -> database.missingTable(name));
-            return new SourceTable(
-                    name,
-                    shape,
-                    estimateBytes(name, shape),
-                    false,
-                    "one reader, since this database can't share a snapshot");
+            return new SourceTable(name, shape);
         });
+    }
+
+    @Override
+    public Estimate estimate(SourceTable table, SplitRule rule) {
+        if (!rule.column().isEmpty()) {
+            // A misspelt column is refused here too, so that a manifest means the same on every database.
+            SplitColumn.named(table, rule.column());
+        }
+        return database.call(
+                "sizing table " + table.name(),
+                () -> Estimate.oneReader(
+                        estimateBytes(table.name(), table.shape()), "this database can't share a snapshot"));
     }
 
     private long estimateBytes(String name, TableShape shape) throws SQLException {
@@ -114,8 +123,8 @@ public final class JdbcSource extends JdbcSession implements Source {
     }
 
     @Override
-    public Cut cut(SourceTable table, int slices) {
-        return Cut.whole(table.estimatedBytes());
+    public Cut cut(SourceTable table, SplitRule rule, int slices) {
+        return Cut.whole(estimate(table, rule).bytes());
     }
 
     @Override

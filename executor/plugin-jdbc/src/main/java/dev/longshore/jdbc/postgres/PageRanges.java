@@ -53,9 +53,7 @@ final class PageRanges {
 
     /** A WHERE clause, or nothing for the whole table. */
     static String where(Split split) {
-        if (split.method() != Cut.Method.PAGES) {
-            throw new IllegalArgumentException("Not a range of pages: " + split);
-        }
+
         List<String> conditions = new ArrayList<>();
         split.lower().ifPresent(page -> conditions.add("ctid >= '(" + Long.parseLong(page) + ",0)'::tid"));
         split.upper().ifPresent(page -> conditions.add("ctid < '(" + Long.parseLong(page) + ",0)'::tid"));

@@ -6,6 +6,8 @@ import dev.longshore.jdbc.engine.Role;
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Split;
+import dev.longshore.protocol.SplitRule;
+import dev.longshore.spi.Estimate;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.Relation;
@@ -14,9 +16,7 @@ import dev.longshore.spi.Sink;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.SourceTable;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -29,12 +29,9 @@ public final class PostgresSource extends JdbcSession implements Source {
     private static final String UNDEFINED_COLUMN = "42703";
     private static final String BEGIN = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
     private static final Pattern TOKEN = Pattern.compile("[0-9A-F-]+");
-    private static final int FIRST_VERSION_WITH_PAGE_RANGES = 14;
-    private static final int SAMPLE_ROWS = 1000;
 
     private final SourceCatalog catalog;
-    /** Measuring a view runs it, so each is measured once. */
-    private final Map<String, Long> viewBytes = new HashMap<>();
+    private final Cutter cutter;
 
     private boolean inSnapshot;
     /** Calls come in runs on one table, and under a snapshot the catalog says the same each time. */
@@ -43,6 +40,7 @@ public final class PostgresSource extends JdbcSession implements Source {
     public PostgresSource(SessionSettings settings) {
         super(Database.open(new PostgresDialect(), settings, Role.SOURCE));
         this.catalog = new SourceCatalog(database);
+        this.cutter = new Cutter(database, catalog);
     }
 
     @Override
@@ -57,40 +55,13 @@ public final class PostgresSource extends JdbcSession implements Source {
                 // Fails now on a missing privilege or a row-level policy.
                 database.execute("SELECT " + table.selectList() + " FROM " + table.from() + " LIMIT 0");
             }
-            if (table.kind() == 'v' || table.kind() == 'f') {
-                String what = table.kind() == 'v' ? "a view" : "a foreign table";
-                return new SourceTable(
-                        name, table.shape(), measure(table), false, "one reader, since " + what + " has no pages");
-            }
-            List<SourceCatalog.Storage> parts = catalog.storage(table);
-            Optional<String> obstacle = obstacleToRanges(parts);
-            return new SourceTable(
-                    name,
-                    table.shape(),
-                    parts.stream().mapToLong(SourceCatalog.Storage::bytes).sum(),
-                    obstacle.isEmpty(),
-                    obstacle.map(why -> "one reader, since " + why).orElse("page ranges"));
+            return new SourceTable(name, table.shape());
         });
     }
 
-    private Optional<String> obstacleToRanges(List<SourceCatalog.Storage> parts) throws SQLException {
-        if (database.connection().getMetaData().getDatabaseMajorVersion() < FIRST_VERSION_WITH_PAGE_RANGES) {
-            return Optional.of("page ranges need PostgreSQL " + FIRST_VERSION_WITH_PAGE_RANGES);
-        }
-        return parts.stream().allMatch(SourceCatalog.Storage::heap)
-                ? Optional.empty()
-                : Optional.of("some of its rows aren't in ordinary heap pages");
-    }
-
-    private long measure(SourceCatalog.Found view) throws SQLException {
-        Long bytes = viewBytes.get(view.name());
-        if (bytes == null) {
-            bytes = database.number(
-                    "SELECT ((SELECT count(*) FROM " + view.from() + ") * avg(pg_column_size(sample.*)))::bigint"
-                            + " FROM (SELECT * FROM " + view.from() + " LIMIT " + SAMPLE_ROWS + ") sample");
-            viewBytes.put(view.name(), bytes);
-        }
-        return bytes;
+    @Override
+    public Estimate estimate(SourceTable table, SplitRule rule) {
+        return onTable("sizing", table.name(), found -> cutter.estimate(found, rule));
     }
 
     @Override
@@ -151,11 +122,8 @@ public final class PostgresSource extends JdbcSession implements Source {
     }
 
     @Override
-    public Cut cut(SourceTable table, int slices) {
-        if (!table.splittable() || slices <= 1) {
-            return Cut.whole(table.estimatedBytes());
-        }
-        return onTable("cutting", table.name(), found -> PageRanges.cut(catalog.storage(found), slices));
+    public Cut cut(SourceTable table, SplitRule rule, int slices) {
+        return onTable("cutting", table.name(), found -> cutter.cut(found, rule, slices));
     }
 
     @Override
@@ -164,8 +132,8 @@ public final class PostgresSource extends JdbcSession implements Source {
             if (!found.shape().equals(table.shape())) {
                 throw changed(table.name());
             }
-            String where = PageRanges.where(split);
-            if (!where.isEmpty()) {
+            String where = cutter.where(found, split);
+            if (split.method() == Cut.Method.PAGES && !where.isEmpty()) {
                 // Stale statistics could make each split scan the whole table.
                 database.execute("SET LOCAL enable_seqscan = off");
             }
@@ -177,7 +145,7 @@ public final class PostgresSource extends JdbcSession implements Source {
                     sink,
                     meter);
             // After the read, whose locks are still held: a partition can be attached between a check and a query.
-            if (!catalog.unchanged(found)) {
+            if (!catalog.unchanged(found, split)) {
                 throw changed(table.name());
             }
             return true;

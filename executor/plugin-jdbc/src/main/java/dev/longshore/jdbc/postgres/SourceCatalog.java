@@ -1,7 +1,9 @@
 package dev.longshore.jdbc.postgres;
 
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.Split;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.NativeType;
@@ -16,7 +18,7 @@ import java.util.stream.Collectors;
 /** What the source's catalogs say about a relation, as of the open transaction's snapshot. */
 final class SourceCatalog {
     /** The relation with the OID of the first parameter, and all whose rows it shows: partitions, heirs, a view's tables. */
-    private static final String READ_THROUGH = """
+    static final String READ_THROUGH = """
             WITH RECURSIVE seen(oid) AS (
               SELECT ?::bigint::oid
               UNION
@@ -167,7 +169,7 @@ final class SourceCatalog {
      * names, files and partitions in today's catalog, so after a TRUNCATE or a rewrite they return too few rows
      * without an error. Each test here compares a catalog row of the snapshot with a function that ignores snapshots.
      */
-    boolean unchanged(Found table) throws SQLException {
+    boolean unchanged(Found table, Split split) throws SQLException {
         boolean same = database.number("""
                         SELECT count(*) FROM pg_catalog.pg_class c
                         WHERE c.oid = ?::bigint::oid AND c.oid = to_regclass(?)
@@ -175,17 +177,16 @@ final class SourceCatalog {
                           AND NOT EXISTS (SELECT FROM pg_catalog.pg_attribute a
                             WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attname::text IS DISTINCT FROM
                               (pg_identify_object_as_address('pg_class'::regclass, c.oid, a.attnum)).object_names[3])""", table.oid(), database.qualify(table.name())) == 1;
-        return same
-                && (table.simple() || partsUnchanged(table))
-                && (table.kind() != 'v' || definitionsUnchanged(table));
+        boolean byDefinition = table.kind() == 'v' || split.method() == Cut.Method.COLUMN;
+        return same && (table.simple() || partsUnchanged(table)) && (!byDefinition || definitionsUnchanged(table));
     }
 
     /**
-     * Whether no view was replaced, and no table under one lost or gained an heir. No function shows today's state of
-     * these, but each change supersedes a catalog row that the snapshot still sees: the view's rule, the link to the
-     * parent, or the columns of the new heir. Such a row has a committed {@code xmax}, which lacks its high 32 bits.
+     * Whether no view was replaced, no table lost or gained an heir, and no column got another collation. No function
+     * shows today's state of these, but each change supersedes a catalog row that the snapshot still sees: the view's
+     * rule, the link to the parent, or a column. Such a row has a committed {@code xmax}, which lacks its high 32 bits.
      */
-    private boolean definitionsUnchanged(Found view) throws SQLException {
+    private boolean definitionsUnchanged(Found table) throws SQLException {
         return database.number(READ_THROUGH + LOCKED + """
                         SELECT count(*) FROM (SELECT oid FROM seen UNION SELECT oid FROM locked) part,
                           txid_snapshot_xmax(txid_current_snapshot()) recent,
@@ -194,7 +195,7 @@ final class SourceCatalog {
                             UNION ALL SELECT xmax FROM pg_catalog.pg_attribute WHERE attrelid = part.oid AND attnum > 0
                             OFFSET 0) version(ender)
                         WHERE CASE WHEN ender::text <> '0'
-                          THEN txid_status(recent + ((ender::text::bigint - recent) << 32 >> 32)) = 'committed' END""", view.oid()) == 0;
+                          THEN txid_status(recent + ((ender::text::bigint - recent) << 32 >> 32)) = 'committed' END""", table.oid()) == 0;
     }
 
     private boolean partsUnchanged(Found table) throws SQLException {

@@ -1,0 +1,7 @@
+package dev.longshore.crds;
+
+public enum SplitStrategy {
+    Auto,
+    Count,
+    Condition
+}
