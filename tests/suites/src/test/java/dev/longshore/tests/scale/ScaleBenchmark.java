@@ -71,7 +71,7 @@ class ScaleBenchmark {
         var executors = new SimulatedExecutors(client, namespace);
         Duration took;
         try (executors) {
-            took = submitAndAwait("maxConnections: 100", JOBS, Phase.Succeeded);
+            took = submitAndAwait("maxConnections: 50", JOBS, Phase.Succeeded);
         }
         System.out.printf(
                 "%d jobs were created, admitted and finished in %d s, with %d API writes; the operator's peak resident memory is %d MiB%n",
@@ -90,21 +90,24 @@ class ScaleBenchmark {
                 """, LoadJobSpec.class);
         Set<String> arrived = ConcurrentHashMap.newKeySet();
         Set<String> failures = ConcurrentHashMap.newKeySet();
-        var watch = client.resources(LoadJob.class).inNamespace(namespace).watch(new Watcher<LoadJob>() {
-            @Override
-            public void eventReceived(Action action, LoadJob job) {
-                if (job.getStatus() != null && job.getStatus().phase() == phase) {
-                    arrived.add(job.getMetadata().getName());
-                } else if (job.getStatus() != null && job.getStatus().phase() == Phase.Failed) {
-                    failures.add(job.getStatus().message());
-                }
-            }
+        var jobs = client.resources(LoadJob.class).inNamespace(namespace);
+        // Without a version the API server would stream a first list, which an older etcd can't serve.
+        var watch = jobs.withResourceVersion(jobs.list().getMetadata().getResourceVersion())
+                .watch(new Watcher<LoadJob>() {
+                    @Override
+                    public void eventReceived(Action action, LoadJob job) {
+                        if (job.getStatus() != null && job.getStatus().phase() == phase) {
+                            arrived.add(job.getMetadata().getName());
+                        } else if (job.getStatus() != null && job.getStatus().phase() == Phase.Failed) {
+                            failures.add(job.getStatus().message());
+                        }
+                    }
 
-            @Override
-            public void onClose(WatcherException cause) {
-                failures.add("The watch ended: " + cause.getMessage());
-            }
-        });
+                    @Override
+                    public void onClose(WatcherException cause) {
+                        failures.add("The watch ended: " + cause.getMessage());
+                    }
+                });
         long start = System.nanoTime();
         try (watch) {
             IntStream.range(0, count).parallel().forEach(index -> {
