@@ -14,7 +14,7 @@ leaseSeconds: 30
 # A server ends the sessions of a silent executor after this long.
 sessionTimeoutSeconds: 30
 
-# One replica leads; another takes over within about ten seconds.
+# One replica leads; another takes over at once when it is stopped, and within about ten seconds when it dies.
 replicas: 2
 
 # The rest is for the operator's pods.

@@ -22,6 +22,14 @@ spec:
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
       affinity: {{ toJson .Values.affinity }}
+      # A standby on the leader's node would go down with it.
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "longshore.selector" . | nindent 14 }}
       priorityClassName: {{ .Values.priorityClassName | quote }}
       securityContext:
         runAsNonRoot: true

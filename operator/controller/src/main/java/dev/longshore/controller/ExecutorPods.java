@@ -42,7 +42,7 @@ final class ExecutorPods {
     }
 
     /** Returns once the cache is full. Ends are taken from events, since a deleted pod's last status is never in the cache. */
-    void watch() {
+    SharedIndexInformer<Pod> watch() {
         informer.addIndexers(Map.of(BY_JOB, pod -> List.of(jobUid(pod))));
         informer.addEventHandler(new ResourceEventHandler<Pod>() {
             @Override
@@ -60,7 +60,7 @@ final class ExecutorPods {
                 observe(pod, true);
             }
         });
-        informer.run();
+        return informer.run();
     }
 
     private void observe(Pod pod, boolean removed) {

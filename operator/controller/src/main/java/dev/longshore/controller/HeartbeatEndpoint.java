@@ -97,10 +97,14 @@ final class HeartbeatEndpoint {
         } catch (IOException e) {
             return Answer.of(HTTP_BAD_REQUEST);
         }
-        return coordinator
-                .heartbeat(uid, pod.get().getMetadata().getName(), report)
-                .map(reply -> new Answer(HTTP_OK, Optional.of(reply)))
-                .orElse(Answer.of(HTTP_GONE));
+        if (report == null) {
+            return Answer.of(HTTP_BAD_REQUEST);
+        }
+        Optional<Reply> reply = coordinator.heartbeat(uid, pod.get().getMetadata().getName(), report);
+        // A reply made after resigning could use a grant that the successor has not seen.
+        return leader.leading()
+                ? new Answer(reply.isPresent() ? HTTP_OK : HTTP_GONE, reply)
+                : Answer.of(HTTP_UNAVAILABLE);
     }
 
     private static void send(HttpExchange exchange, Answer answer) throws IOException {

@@ -10,12 +10,16 @@ import dev.longshore.crds.LoadJobStatus;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.reconciler.IndexedResourceCache;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the coordinator about LoadJobs, and remembers which object each UID belongs to. */
 final class JobRegistry {
@@ -25,6 +29,7 @@ final class JobRegistry {
     private final Coordinator coordinator;
     private final Triggers<LoadJob> triggers = new Triggers<>();
     private final Map<String, JobRecord> records = new ConcurrentHashMap<>();
+    private volatile Optional<IndexedResourceCache<LoadJob>> cache = Optional.empty();
 
     JobRegistry(KubernetesClient client, Coordinator coordinator) {
         this.client = client;
@@ -81,6 +86,31 @@ final class JobRegistry {
     void forget(String uid) {
         records.remove(uid);
         coordinator.remove(uid);
+    }
+
+    void watch(IndexedResourceCache<LoadJob> jobs) {
+        cache = Optional.of(jobs);
+    }
+
+    /**
+     * A job whose finalizer was removed by hand goes without a reconciliation, and would keep its permits. The cache may
+     * only be behind, so the API server is asked too, without making the caller wait.
+     */
+    void forgetVanished() {
+        List<LoadJob> missing = known().stream()
+                .filter(job -> cache.flatMap(jobs -> jobs.get(ResourceID.fromResource(job)))
+                        .filter(cached -> sameObject(job, cached))
+                        .isEmpty())
+                .toList();
+        if (!missing.isEmpty()) {
+            var unused = CompletableFuture.runAsync(() -> missing.stream()
+                    .filter(job -> !sameObject(job, client.resource(job).get()))
+                    .forEach(job -> forget(job.getMetadata().getUid())));
+        }
+    }
+
+    private static boolean sameObject(LoadJob job, @Nullable LoadJob other) {
+        return other != null && other.getMetadata().getUid().equals(job.getMetadata().getUid());
     }
 
     void trigger(String uid) {

@@ -62,6 +62,7 @@ final class LoadJobReconciler implements Reconciler<LoadJob>, Cleaner<LoadJob> {
 
     @Override
     public List<EventSource<?, LoadJob>> prepareEventSources(EventSourceContext<LoadJob> context) {
+        jobs.watch(context.getPrimaryCache());
         return List.of(jobs.triggers());
     }
 
@@ -100,6 +101,9 @@ final class LoadJobReconciler implements Reconciler<LoadJob>, Cleaner<LoadJob> {
             }
             // The framework's own retries give up after a few, and a job must not.
             LOG.warn("{} could not be reconciled: {}", job, ApiErrors.sentence(e));
+            return Progressed.after(PROGRESS_INTERVAL);
+        } catch (RuntimeException e) {
+            LOG.error("{} could not be reconciled.", job, e);
             return Progressed.after(PROGRESS_INTERVAL);
         }
     }

@@ -3,6 +3,7 @@ package dev.longshore.controller;
 import dev.longshore.core.Coordinator;
 import dev.longshore.crds.LoadQuota;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
@@ -11,8 +12,11 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 public final class OperatorMain {
+    private static final Logger LOG = LoggerFactory.getLogger(OperatorMain.class);
     private static final int PORT = 8080;
     private static final int RECONCILER_THREADS = 16;
 
@@ -24,17 +28,19 @@ public final class OperatorMain {
         System.setProperty("sun.net.httpserver.maxReqTime", "10");
         System.setProperty("sun.net.httpserver.maxIdleConnections", "10000");
         OperatorSettings settings = OperatorSettings.from(System.getenv());
-        KubernetesClient client = LeanClient.create();
-        var coordinator = new Coordinator(settings.terms(), settings.defaultMaxConnections(), InstantSource.system());
+        KubernetesClient client = new KubernetesClientBuilder().withKubernetesSerialization(LenientQuantities.serialization()).build();
+        var coordinator = new Coordinator(settings.terms(), settings.defaultMaxConnections(), InstantSource.system(), fault -> LOG.error("A fault in one job's state fails that job.", fault));
         var jobs = new JobRegistry(client, coordinator);
         var pods = new ExecutorPods(client, coordinator, settings.pods());
         var quotaTriggers = new Triggers<LoadQuota>();
-        var leader = new Leader(client, coordinator, jobs, pods, quotaTriggers);
+        var lease = new LeaderLease(client, settings.namespace(), settings.podName() + "-" + UUID.randomUUID());
+        var leader = new Leader(client, coordinator, jobs, pods, quotaTriggers, lease);
+        Runtime.getRuntime().addShutdownHook(new Thread(leader::resign, "resign"));
 
         var elected = new CountDownLatch(1);
-        var election = LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration("longshore")
+        var election = LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(LeaderLease.NAME)
                 .withLeaseNamespace(settings.namespace())
-                .withIdentity(settings.podName() + "-" + UUID.randomUUID())
+                .withIdentity(lease.identity())
                 .withLeaseDuration(Leader.LEASE)
                 .withRenewDeadline(Leader.RENEW_DEADLINE)
                 .withRetryPeriod(Duration.ofSeconds(1))

@@ -34,13 +34,13 @@ final class Allocation {
     void run() {
         jobs.forEach(this::refuseIfItNeverFits);
         List<Admission.Allotment> allotments = Admission.decide(
-                capacities, jobs.stream().map(ClusterJob::applicant).toList());
+                capacities, jobs.stream().map(entry -> entry.guarded(entry::applicant)).toList());
         PermitLedger free = new PermitLedger(capacities);
         List<ClusterJob> allotted = new ArrayList<>();
         for (int index = 0; index < jobs.size(); index++) {
             ClusterJob entry = jobs.get(index);
             Admission.Allotment allotment = allotments.get(index);
-            entry.job.allot(allotment.permits(), allotment.slots());
+            entry.guard(() -> entry.job.allot(allotment.permits(), allotment.slots()));
             free.take(entry.claims, entry.job.crew().held(), entry.job.slots());
             if (allotment.permits() > 0) {
                 allotted.add(entry);

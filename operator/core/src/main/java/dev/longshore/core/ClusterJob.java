@@ -11,7 +11,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +44,13 @@ final class ClusterJob {
     /** Orders jobs that were created in the same second. */
     final long arrival;
 
-    final Job job;
+    /** Replaced after a fault, and when the spec changes before the job's start is stored. */
+    Job job;
+
+    private final Function<JobSettings, Job> newJob;
+    private final Consumer<RuntimeException> onFault;
+    private @Nullable LoadJobStatus storedStatus;
+    private int faults;
     List<Claim> claims = List.of();
     List<String> quotaNames = List.of();
     String waitingFor = "";
@@ -61,16 +70,83 @@ final class ClusterJob {
     private @Nullable StoredPlan planToStore;
     private String planName = "";
 
-    ClusterJob(String uid, Instant createdAt, long arrival, Job job) {
+    ClusterJob(
+            String uid,
+            Instant createdAt,
+            long arrival,
+            JobSettings settings,
+            Function<JobSettings, Job> newJob,
+            Consumer<RuntimeException> onFault) {
         this.arrival = arrival;
         this.uid = uid;
         this.createdAt = createdAt;
-        this.job = job;
+        this.newJob = newJob;
+        this.onFault = onFault;
+        job = newJob.apply(settings);
     }
 
     void restore(LoadJobStatus status, Optional<Plan> plan) {
-        job.restore(status, plan);
+        storedStatus = status;
         planName = status.plan();
+        try {
+            job.restore(status, plan);
+        } catch (RuntimeException e) {
+            fail(e, Optional.empty());
+        }
+    }
+
+    /**
+     * The API server lets a spec change until the job's start is stored. Nothing has used a grant by then, and one made
+     * for other servers or other Secrets must not stand.
+     */
+    void change(JobSettings changed) {
+        boolean startStored = storedStatus != null && !storedStatus.startTime().isEmpty();
+        if (!startStored && job.composer().started() && !job.settings().withLimits(changed.limits()).equals(changed)) {
+            job = newJob.apply(changed);
+            announced = null;
+        } else {
+            job.change(changed);
+        }
+    }
+
+    /** Keeps a fault in this job's state from the leader and all other jobs. The step then runs on the failed job. */
+    <T> T guarded(Supplier<T> step) {
+        while (true) {
+            try {
+                return step.get();
+            } catch (RuntimeException e) {
+                // The plan may be the cause, so a second fault does without it. A third is not this job's.
+                if (faults == 2) {
+                    throw e;
+                }
+                fail(e, faults == 0 ? job.run().plan() : Optional.empty());
+            }
+        }
+    }
+
+    void guard(Runnable step) {
+        guarded(() -> {
+            step.run();
+            return this;
+        });
+    }
+
+    /** Starts again from the stored status, as a new leader would, but only to fence the pods and clean up. */
+    private void fail(RuntimeException fault, Optional<Plan> plan) {
+        onFault.accept(fault);
+        faults++;
+        Crew before = job.crew();
+        job = newJob.apply(job.settings());
+        planToStore = null;
+        planName = storedStatus == null ? "" : storedStatus.plan();
+        if (storedStatus != null) {
+            job.restore(storedStatus, planName.isEmpty() ? Optional.empty() : plan);
+        }
+        job.crew().replace(before);
+        job.run()
+                .stop(new Failure(
+                        Reason.INTERNAL_ERROR,
+                        "The operator could not make sense of the job's state or of a pod's report; its log has the details."));
     }
 
     void claim(Quotas quotas) {
@@ -150,6 +226,7 @@ final class ClusterJob {
 
     /** The status of the last {@link #update} is stored. */
     void stored(LoadJobStatus status) {
+        storedStatus = status;
         job.stored(status);
         stored = proposed;
         planToStore = null;

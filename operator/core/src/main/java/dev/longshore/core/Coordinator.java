@@ -6,8 +6,10 @@ import dev.longshore.crds.LoadQuotaStatus;
 import dev.longshore.protocol.Failure;
 import dev.longshore.protocol.Reply;
 import dev.longshore.protocol.Report;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +34,8 @@ public final class Coordinator {
     private final int defaultMaxConnections;
     private final InstantSource clock;
     private final Ids ids;
-    private final long term;
+    private final Consumer<RuntimeException> onFault;
+    private long term;
     private final Map<String, ClusterJob> jobs = new HashMap<>();
     private final Set<ClusterJob> oldestFirst = new TreeSet<>(ClusterJob.OLDEST_FIRST);
     private final Map<String, LoadQuotaSpec> quotaSpecs = new TreeMap<>();
@@ -41,7 +44,17 @@ public final class Coordinator {
     private Map<String, LoadQuotaStatus> quotaStatuses = Map.of();
     private boolean stirred;
 
+    /** A fault in any job's state is thrown. */
     public Coordinator(Terms terms, int defaultMaxConnections, InstantSource clock) {
+        this(terms, defaultMaxConnections, clock, fault -> {
+            throw fault;
+        });
+    }
+
+    /** @param onFault hears of a fault in one job's state, such as a report that makes no sense; that job alone fails */
+    public Coordinator(
+            Terms terms, int defaultMaxConnections, InstantSource clock, Consumer<RuntimeException> onFault) {
+        this.onFault = onFault;
         this.terms = terms;
         this.defaultMaxConnections = defaultMaxConnections;
         this.clock = clock;
@@ -49,8 +62,22 @@ public final class Coordinator {
         term = clock.millis();
     }
 
+    /** Call it before adding jobs. Sidecars ignore a leader whose term is lower than one that they have heard. */
+    public synchronized void beginTerm(long number) {
+        term = number;
+    }
+
+    /** How long permits that are in no status any more must still rest. A successor would not know of them. */
+    public synchronized Duration longestRest() {
+        return jobs.values().stream()
+                .map(entry -> entry.job.crew().longestRest())
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
     public synchronized void putQuota(String name, LoadQuotaSpec spec) {
-        if (!spec.equals(quotaSpecs.put(name, spec))) {
+        // As text, since a Quantity's equals throws on one that is malformed.
+        if (!spec.toString().equals(String.valueOf(quotaSpecs.put(name, spec)))) {
             quotas = null;
             stirred = true;
         }
@@ -83,7 +110,7 @@ public final class Coordinator {
         if (jobs.containsKey(uid)) {
             return;
         }
-        var entry = new ClusterJob(uid, createdAt, ids.next(), new Job(settings, createdAt, terms, term, ids, clock));
+        var entry = new ClusterJob(uid, createdAt, ids.next(), settings, current -> new Job(current, createdAt, terms, term, ids, clock), onFault);
         status.ifPresent(found -> entry.restore(found, plan));
         if (quotas != null) {
             entry.claim(quotas);
@@ -95,7 +122,7 @@ public final class Coordinator {
 
     public synchronized void change(String uid, JobSettings settings) {
         find(uid).filter(entry -> !entry.job.settings().equals(settings)).ifPresent(entry -> {
-            entry.job.change(settings);
+            entry.change(settings);
             if (quotas != null) {
                 entry.claim(quotas);
             }
@@ -118,7 +145,7 @@ public final class Coordinator {
 
     /** Empty until a pass has looked at the job. */
     public synchronized Optional<JobUpdate> update(String uid) {
-        return find(uid).filter(ClusterJob::considered).map(ClusterJob::update);
+        return find(uid).filter(ClusterJob::considered).map(entry -> entry.guarded(entry::update));
     }
 
     /** The status of the job's last {@link #update}, and its plan, are stored. */
@@ -133,9 +160,12 @@ public final class Coordinator {
     /** Empty if the pod has nothing more to do. */
     public synchronized Optional<Reply> heartbeat(String uid, String pod, Report report) {
         ClusterJob entry = jobs.get(uid);
-        Optional<Executor> executor =
-                entry == null ? Optional.empty() : entry.job.crew().named(pod);
-        if (entry == null || executor.isEmpty()) {
+        return entry == null ? Optional.empty() : entry.guarded(() -> heartbeat(entry, pod, report));
+    }
+
+    private Optional<Reply> heartbeat(ClusterJob entry, String pod, Report report) {
+        Optional<Executor> executor = entry.job.crew().named(pod);
+        if (executor.isEmpty()) {
             return Optional.empty();
         }
         Object before = entry.job.activity();
@@ -202,13 +232,13 @@ public final class Coordinator {
             }
             quotas = current;
         }
-        all.forEach(entry -> entry.job.tick());
+        all.forEach(entry -> entry.guard(() -> entry.job.tick()));
         allocation = new Allocation(current, all, clock.instant());
         allocation.run();
         Map<String, LoadQuotaStatus> before = quotaStatuses;
         quotaStatuses = allocation.statuses();
         return new News(
-                all.stream().filter(ClusterJob::hasNews).map(entry -> entry.uid).collect(Collectors.toSet()),
+                all.stream().filter(entry -> entry.guarded(entry::hasNews)).map(entry -> entry.uid).collect(Collectors.toSet()),
                 quotaStatuses.entrySet().stream()
                         .filter(status -> !status.getValue().equals(before.get(status.getKey())))
                         .map(Map.Entry::getKey)
@@ -221,7 +251,7 @@ public final class Coordinator {
 
     private void act(String uid, Consumer<ClusterJob> action) {
         find(uid).ifPresent(entry -> {
-            action.accept(entry);
+            entry.guard(() -> action.accept(entry));
             stirred = true;
         });
     }

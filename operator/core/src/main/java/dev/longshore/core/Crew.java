@@ -70,6 +70,19 @@ final class Crew {
         });
     }
 
+    /** Takes over the count of a crew whose lanes can't be trusted, with all its executors fenced. */
+    void replace(Crew before) {
+        executors.clear();
+        inherit(new Grant(0, 0, before.permitsByPod()));
+        List.copyOf(executors.values()).forEach(this::fence);
+        resting.addAll(before.resting);
+    }
+
+    Duration longestRest() {
+        Instant now = clock.instant();
+        return Duration.between(now, resting.stream().reduce(now, (a, b) -> a.isAfter(b) ? a : b));
+    }
+
     /** Whether all that an earlier leader started has been accounted for. */
     boolean settled() {
         return executors.values().stream().noneMatch(executor -> executor.state == Executor.State.INHERITED)

@@ -41,6 +41,11 @@ public record Job(Namespace namespace, String name) {
         return status;
     }
 
+    /** Merges this YAML into its spec. */
+    public void patch(String spec) {
+        namespace.kubectl("patch", "loadjob", name, "--type=merge", "--patch=spec: {" + spec + "}");
+    }
+
     public JsonNode awaitComplete() {
         return awaitStatus("is complete", status -> holds(status, "Complete"));
     }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 /** A running {@code kubectl get --watch}. */
 public final class Watch implements AutoCloseable {
@@ -13,12 +14,16 @@ public final class Watch implements AutoCloseable {
     private final List<String> lines = new CopyOnWriteArrayList<>();
 
     Watch(List<String> command) {
+        this(command, line -> {});
+    }
+
+    Watch(List<String> command, Consumer<String> listener) {
         try {
             process = new ProcessBuilder(command).redirectErrorStream(true).start();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        Thread reader = new Thread(() -> process.inputReader(UTF_8).lines().forEach(lines::add), "watch");
+        Thread reader = new Thread(() -> process.inputReader(UTF_8).lines().forEach(listener.andThen(lines::add)), "watch");
         reader.setDaemon(true);
         reader.start();
     }

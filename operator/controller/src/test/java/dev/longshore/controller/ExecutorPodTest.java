@@ -1,0 +1,62 @@
+package dev.longshore.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.longshore.crds.LoadJob;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Volume;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ExecutorPodTest {
+    private static PodSpec pod(String sourceSecret, String targetSecret) {
+        LoadJob job = LenientQuantities.serialization().unmarshal("""
+                apiVersion: longshore.dev/v1
+                kind: LoadJob
+                metadata: {name: shop, namespace: sales, uid: u}
+                spec:
+                  source: {url: "jdbc:postgresql://a/b", secretRef: {name: %s}}
+                  target: {url: "jdbc:postgresql://c/d", secretRef: {name: %s}}
+                """.formatted(sourceSecret, targetSecret), LoadJob.class);
+        var settings = new OperatorSettings.PodSettings("executor", "plugin", "IfNotPresent", "http://longshore");
+        return new ExecutorPod(job, settings).named("shop-1").getSpec();
+    }
+
+    /** The Secrets and token audiences that a container can read. */
+    private static List<String> credentials(PodSpec pod, String name) {
+        Container container = Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream())
+                .filter(found -> found.getName().equals(name))
+                .findFirst()
+                .orElseThrow();
+        assertThat(container.getEnvFrom()).isEmpty();
+        assertThat(container.getEnv()).allMatch(variable -> variable.getValueFrom() == null);
+        List<String> found = new ArrayList<>();
+        for (Volume volume : pod.getVolumes()) {
+            if (container.getVolumeMounts().stream().anyMatch(mount -> mount.getName().equals(volume.getName()))) {
+                if (volume.getSecret() != null) {
+                    found.add(volume.getSecret().getSecretName());
+                } else if (volume.getProjected() != null) {
+                    volume.getProjected().getSources().forEach(source -> found.add(source.getServiceAccountToken().getAudience()));
+                }
+            }
+        }
+        return found;
+    }
+
+    @Test
+    void secretsReachOnlyThePluginAndTheTokenOnlyTheExecutor() {
+        PodSpec pod = pod("reader", "writer");
+        assertThat(credentials(pod, ExecutorPod.PLUGIN)).containsExactly("reader", "writer");
+        assertThat(credentials(pod, ExecutorPod.EXECUTOR)).containsExactly(ExecutorPod.TOKEN_AUDIENCE);
+        assertThat(pod.getAutomountServiceAccountToken()).isFalse();
+        assertThat(pod.getShareProcessNamespace()).isNotEqualTo(true);
+    }
+
+    @Test
+    void oneSecretForBothEndsIsMountedOnce() {
+        assertThat(credentials(pod("login", "login"), ExecutorPod.PLUGIN)).containsExactly("login");
+    }
+}
