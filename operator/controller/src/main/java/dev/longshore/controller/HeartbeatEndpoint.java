@@ -100,7 +100,8 @@ final class HeartbeatEndpoint {
         if (report == null) {
             return Answer.of(HTTP_BAD_REQUEST);
         }
-        Optional<Reply> reply = coordinator.heartbeat(uid, pod.get().getMetadata().getName(), report);
+        Optional<Reply> reply =
+                coordinator.heartbeat(uid, pod.get().getMetadata().getName(), report);
         // A reply made after resigning could use a grant that the successor has not seen.
         return leader.leading()
                 ? new Answer(reply.isPresent() ? HTTP_OK : HTTP_GONE, reply)

@@ -110,7 +110,8 @@ final class JobRegistry {
     }
 
     private static boolean sameObject(LoadJob job, @Nullable LoadJob other) {
-        return other != null && other.getMetadata().getUid().equals(job.getMetadata().getUid());
+        return other != null
+                && other.getMetadata().getUid().equals(job.getMetadata().getUid());
     }
 
     void trigger(String uid) {

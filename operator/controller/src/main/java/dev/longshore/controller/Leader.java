@@ -39,7 +39,7 @@ final class Leader {
             JobRegistry jobs,
             ExecutorPods pods,
             Triggers<LoadQuota> quotaTriggers,
- LeaderLease lease) {
+            LeaderLease lease) {
         this.lease = lease;
         this.client = client;
         this.coordinator = coordinator;
@@ -126,7 +126,8 @@ final class Leader {
     /** A reconciler hears of a deletion only through a finalizer, which a quota has no need of. */
     private void watchQuotas() {
         var informer = client.resources(LoadQuota.class).runnableInformer(0);
-        Consumer<LoadQuota> refresh = quota -> refreshQuota(informer.getStore(), quota.getMetadata().getName());
+        Consumer<LoadQuota> refresh =
+                quota -> refreshQuota(informer.getStore(), quota.getMetadata().getName());
         informer.addEventHandler(new ResourceEventHandler<LoadQuota>() {
             @Override
             public void onAdd(LoadQuota quota) {

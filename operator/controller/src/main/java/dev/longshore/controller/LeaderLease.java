@@ -40,7 +40,8 @@ record LeaderLease(KubernetesClient client, String namespace, String identity) {
     }
 
     private Optional<Lease> held() {
-        return Optional.ofNullable(client.leases().inNamespace(namespace).withName(NAME).get())
+        return Optional.ofNullable(
+                        client.leases().inNamespace(namespace).withName(NAME).get())
                 .filter(lease -> identity.equals(lease.getSpec().getHolderIdentity()));
     }
 }

@@ -28,8 +28,14 @@ public final class OperatorMain {
         System.setProperty("sun.net.httpserver.maxReqTime", "10");
         System.setProperty("sun.net.httpserver.maxIdleConnections", "10000");
         OperatorSettings settings = OperatorSettings.from(System.getenv());
-        KubernetesClient client = new KubernetesClientBuilder().withKubernetesSerialization(LenientQuantities.serialization()).build();
-        var coordinator = new Coordinator(settings.terms(), settings.defaultMaxConnections(), InstantSource.system(), fault -> LOG.error("A fault in one job's state fails that job.", fault));
+        KubernetesClient client = new KubernetesClientBuilder()
+                .withKubernetesSerialization(LenientQuantities.serialization())
+                .build();
+        var coordinator = new Coordinator(
+                settings.terms(),
+                settings.defaultMaxConnections(),
+                InstantSource.system(),
+                fault -> LOG.error("A fault in one job's state fails that job.", fault));
         var jobs = new JobRegistry(client, coordinator);
         var pods = new ExecutorPods(client, coordinator, settings.pods());
         var quotaTriggers = new Triggers<LoadQuota>();

@@ -13,7 +13,8 @@ import org.junit.jupiter.api.Test;
 
 class ExecutorPodTest {
     private static PodSpec pod(String sourceSecret, String targetSecret) {
-        LoadJob job = LenientQuantities.serialization().unmarshal("""
+        LoadJob job =
+                LenientQuantities.serialization().unmarshal("""
                 apiVersion: longshore.dev/v1
                 kind: LoadJob
                 metadata: {name: shop, namespace: sales, uid: u}
@@ -35,11 +36,15 @@ class ExecutorPodTest {
         assertThat(container.getEnv()).allMatch(variable -> variable.getValueFrom() == null);
         List<String> found = new ArrayList<>();
         for (Volume volume : pod.getVolumes()) {
-            if (container.getVolumeMounts().stream().anyMatch(mount -> mount.getName().equals(volume.getName()))) {
+            if (container.getVolumeMounts().stream()
+                    .anyMatch(mount -> mount.getName().equals(volume.getName()))) {
                 if (volume.getSecret() != null) {
                     found.add(volume.getSecret().getSecretName());
                 } else if (volume.getProjected() != null) {
-                    volume.getProjected().getSources().forEach(source -> found.add(source.getServiceAccountToken().getAudience()));
+                    volume.getProjected()
+                            .getSources()
+                            .forEach(source ->
+                                    found.add(source.getServiceAccountToken().getAudience()));
                 }
             }
         }

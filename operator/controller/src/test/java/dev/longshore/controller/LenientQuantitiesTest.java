@@ -12,7 +12,8 @@ class LenientQuantitiesTest {
     void anyTextThatTheApiServerTakesCanBeRead(String json, String text) {
         LoadQuota quota = LenientQuantities.serialization()
                 .unmarshal(
-                        "{\"apiVersion\": \"longshore.dev/v1\", \"kind\": \"LoadQuota\", \"spec\": {\"maxBytesPerSecond\": " + json + "}}",
+                        "{\"apiVersion\": \"longshore.dev/v1\", \"kind\": \"LoadQuota\", \"spec\": {\"maxBytesPerSecond\": "
+                                + json + "}}",
                         LoadQuota.class);
         assertThat(quota.getSpec().maxBytesPerSecond()).hasToString(text);
     }

@@ -34,7 +34,8 @@ final class Allocation {
     void run() {
         jobs.forEach(this::refuseIfItNeverFits);
         List<Admission.Allotment> allotments = Admission.decide(
-                capacities, jobs.stream().map(entry -> entry.guarded(entry::applicant)).toList());
+                capacities,
+                jobs.stream().map(entry -> entry.guarded(entry::applicant)).toList());
         PermitLedger free = new PermitLedger(capacities);
         List<ClusterJob> allotted = new ArrayList<>();
         for (int index = 0; index < jobs.size(); index++) {

@@ -101,7 +101,9 @@ final class ClusterJob {
      */
     void change(JobSettings changed) {
         boolean startStored = storedStatus != null && !storedStatus.startTime().isEmpty();
-        if (!startStored && job.composer().started() && !job.settings().withLimits(changed.limits()).equals(changed)) {
+        if (!startStored
+                && job.composer().started()
+                && !job.settings().withLimits(changed.limits()).equals(changed)) {
             job = newJob.apply(changed);
             announced = null;
         } else {
@@ -144,9 +146,10 @@ final class ClusterJob {
         }
         job.crew().replace(before);
         job.run()
-                .stop(new Failure(
-                        Reason.INTERNAL_ERROR,
-                        "The operator could not make sense of the job's state or of a pod's report; its log has the details."));
+                .stop(
+                        new Failure(
+                                Reason.INTERNAL_ERROR,
+                                "The operator could not make sense of the job's state or of a pod's report; its log has the details."));
     }
 
     void claim(Quotas quotas) {

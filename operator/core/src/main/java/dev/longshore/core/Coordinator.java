@@ -110,7 +110,13 @@ public final class Coordinator {
         if (jobs.containsKey(uid)) {
             return;
         }
-        var entry = new ClusterJob(uid, createdAt, ids.next(), settings, current -> new Job(current, createdAt, terms, term, ids, clock), onFault);
+        var entry = new ClusterJob(
+                uid,
+                createdAt,
+                ids.next(),
+                settings,
+                current -> new Job(current, createdAt, terms, term, ids, clock),
+                onFault);
         status.ifPresent(found -> entry.restore(found, plan));
         if (quotas != null) {
             entry.claim(quotas);
@@ -238,7 +244,10 @@ public final class Coordinator {
         Map<String, LoadQuotaStatus> before = quotaStatuses;
         quotaStatuses = allocation.statuses();
         return new News(
-                all.stream().filter(entry -> entry.guarded(entry::hasNews)).map(entry -> entry.uid).collect(Collectors.toSet()),
+                all.stream()
+                        .filter(entry -> entry.guarded(entry::hasNews))
+                        .map(entry -> entry.uid)
+                        .collect(Collectors.toSet()),
                 quotaStatuses.entrySet().stream()
                         .filter(status -> !status.getValue().equals(before.get(status.getKey())))
                         .map(Map.Entry::getKey)

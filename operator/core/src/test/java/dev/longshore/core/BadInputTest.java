@@ -21,7 +21,8 @@ class BadInputTest {
     private final Coordinator coordinator = new Coordinator(Simulation.TERMS, 10, clock, faults::add);
 
     private void add(String job, String source) {
-        coordinator.add(job, clock.instant(), Specs.job("n", job, source, "dw.x", ""), Optional.empty(), Optional.empty());
+        coordinator.add(
+                job, clock.instant(), Specs.job("n", job, source, "dw.x", ""), Optional.empty(), Optional.empty());
     }
 
     private JobUpdate store(String job) {
@@ -38,10 +39,16 @@ class BadInputTest {
         add("bad", "db.x");
         add("next", "db.x");
         String pod = store("bad").podsToCreate().iterator().next();
-        Reply.Order order = coordinator.heartbeat("bad", pod, new Report(1, false, List.of())).orElseThrow().lanes().get(0);
+        Reply.Order order = coordinator
+                .heartbeat("bad", pod, new Report(1, false, List.of()))
+                .orElseThrow()
+                .lanes()
+                .get(0);
 
-        var lane = new Report.Lane(order.lane(), 0, "", order.taskId(), false, 0, 0, Optional.of(new Outcome.Failed(null)));
-        assertThat(coordinator.heartbeat("bad", pod, new Report(2, true, List.of(lane)))).isEmpty();
+        var lane = new Report.Lane(
+                order.lane(), 0, "", order.taskId(), false, 0, 0, Optional.of(new Outcome.Failed(null)));
+        assertThat(coordinator.heartbeat("bad", pod, new Report(2, true, List.of(lane))))
+                .isEmpty();
 
         assertThat(faults).hasSize(1);
         assertThat(store("bad").status().reason()).isEqualTo("InternalError");
@@ -56,7 +63,8 @@ class BadInputTest {
         for (String rate : List.of("lots", "lots", "1e999999999", "1Mi")) {
             coordinator.putQuota("db", Specs.quota("{'maxBytesPerSecond': '" + rate + "'}"));
             coordinator.pass();
-            assertThat(coordinator.quotaStatus("db").orElseThrow().message().isEmpty()).isEqualTo(rate.equals("1Mi"));
+            assertThat(coordinator.quotaStatus("db").orElseThrow().message().isEmpty())
+                    .isEqualTo(rate.equals("1Mi"));
         }
     }
 

@@ -31,17 +31,19 @@ public final class StatusLog implements AutoCloseable {
 
     public StatusLog(List<Namespace> namespaces) {
         String format = "--output=jsonpath={.metadata.namespace} {.metadata.name} {.status}{'\\n'}";
-        watch = new Watch(Cluster.kubectl("default", "get", "loadjobs", "--all-namespaces", "--watch", format), line -> {
-            String[] words = line.split(" ", 3);
-            var namespace = new Namespace(words[0]);
-            if (namespaces.contains(namespace) && !words[2].isEmpty()) {
-                try {
-                    entries.add(new Entry(Instant.now(), new Job(namespace, words[1]), JSON.readTree(words[2])));
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
-            }
-        });
+        watch = new Watch(
+                Cluster.kubectl("default", "get", "loadjobs", "--all-namespaces", "--watch", format), line -> {
+                    String[] words = line.split(" ", 3);
+                    var namespace = new Namespace(words[0]);
+                    if (namespaces.contains(namespace) && !words[2].isEmpty()) {
+                        try {
+                            entries.add(
+                                    new Entry(Instant.now(), new Job(namespace, words[1]), JSON.readTree(words[2])));
+                        } catch (IOException e) {
+                            throw new UncheckedIOException(e);
+                        }
+                    }
+                });
     }
 
     public List<Entry> entries() {
@@ -61,10 +63,16 @@ public final class StatusLog implements AutoCloseable {
         double offered = 0;
         Instant since = null;
         for (Entry entry : entries) {
-            if (since != null && latest.values().stream().anyMatch(job -> job.phase().equals("Queued"))) {
+            if (since != null
+                    && latest.values().stream().anyMatch(job -> job.phase().equals("Queued"))) {
                 double millis = Duration.between(since, entry.at()).toMillis();
                 // One job's grant may be stored before another's return is, which must not raise the figure.
-                granted += millis * Math.min(quota, latest.values().stream().mapToInt(Entry::granted).sum());
+                granted += millis
+                        * Math.min(
+                                quota,
+                                latest.values().stream()
+                                        .mapToInt(Entry::granted)
+                                        .sum());
                 offered += millis * quota;
             }
             latest.put(entry.job(), entry);

@@ -23,7 +23,8 @@ public final class Watch implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        Thread reader = new Thread(() -> process.inputReader(UTF_8).lines().forEach(listener.andThen(lines::add)), "watch");
+        Thread reader =
+                new Thread(() -> process.inputReader(UTF_8).lines().forEach(listener.andThen(lines::add)), "watch");
         reader.setDaemon(true);
         reader.start();
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.longshore.servers.Command;
 import dev.longshore.tests.cluster.Cluster;
 import dev.longshore.tests.cluster.ClusterSuite;
+import dev.longshore.tests.cluster.Faults;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ChartTest {
     @Test
     void theOperatorRunsUnderTheRestrictedLevel() {
+        Faults.awaitAllReplicas();
         JsonNode labels = Cluster.SYSTEM.get("namespace", Cluster.SYSTEM.name()).at("/metadata/labels");
 
         assertThat(labels.path("pod-security.kubernetes.io/enforce").asText()).isEqualTo("restricted");
@@ -22,7 +24,7 @@ class ChartTest {
                         "pods",
                         "--selector=app.kubernetes.io/name=longshore",
                         "--output=jsonpath={.items[*].status.containerStatuses[*]['ready', 'restartCount']}"))
-                .isEqualTo("true 0");
+                .matches("true true 0 0|true 0 true 0");
     }
 
     @ParameterizedTest

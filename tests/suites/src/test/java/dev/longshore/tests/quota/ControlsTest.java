@@ -59,7 +59,8 @@ class ControlsTest {
             Job waiter = SHOP.copy(namespace, "waiter", "small", target, "");
             awaitMessage(waiter, "Waiting for LoadQuota " + quota.name() + ".");
             assertThat(waiter.status().path("quotas")).map(JsonNode::asText).containsExactly(quota.name());
-            JsonNode status = quota.awaitStatus("has a queue", seen -> seen.path("queuedJobs").asInt() == 1);
+            JsonNode status = quota.awaitStatus(
+                    "has a queue", seen -> seen.path("queuedJobs").asInt() == 1);
             assertThat(status.path("connections").asInt()).isOne();
             assertThat(status.path("holders"))
                     .map(held -> held.path("job").asText() + " " + held.path("connections"))
@@ -88,10 +89,12 @@ class ControlsTest {
             List<StatusLog.Entry> entries = log.entries();
 
             long progressWrites = IntStream.range(before, entries.size())
-                    .filter(index -> differInProgressOnly(entries.get(index - 1).status(), entries.get(index).status()))
+                    .filter(index -> differInProgressOnly(
+                            entries.get(index - 1).status(), entries.get(index).status()))
                     .count();
             // One more for each end of the span.
-            assertThat(progressWrites).isBetween(3L, Duration.between(began, Instant.now()).toSeconds() / 2 + 2);
+            assertThat(progressWrites)
+                    .isBetween(3L, Duration.between(began, Instant.now()).toSeconds() / 2 + 2);
             assertThat(SHOP.connections()).isEqualTo(10);
             quota.patch("maxBytesPerSecond: null");
             job.awaitComplete();
@@ -109,7 +112,8 @@ class ControlsTest {
     @Test
     void aWindowHoldsAJobBackAndItsTimeToLiveDeletesIt(Namespace namespace) {
         LocalTime now = LocalTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MINUTES);
-        String window = "windows: [{from: '%s', to: '%s', maxConnections: 0}]".formatted(now.minusHours(1), now.plusHours(1));
+        String window =
+                "windows: [{from: '%s', to: '%s', maxConnections: 0}]".formatted(now.minusHours(1), now.plusHours(1));
         try (var quota = Quota.on(SHOP.server, "maxConnections: 2, " + window)) {
             Job job = SHOP.copy(namespace, "small", "small", target, "ttlSecondsAfterFinished: 3600");
             awaitMessage(job, "Waiting for LoadQuota " + quota.name() + ", which allows too little at this time.");
@@ -118,7 +122,9 @@ class ControlsTest {
             job.awaitComplete();
             job.patch("ttlSecondsAfterFinished: 5");
             Job.eventually("it is deleted with all that it owns")
-                    .until(() -> namespace.kubectl("get", "loadjobs,pods,configmaps", "--output=name"), left -> !left.contains("small"));
+                    .until(
+                            () -> namespace.kubectl("get", "loadjobs,pods,configmaps", "--output=name"),
+                            left -> !left.contains("small"));
             SHOP.assertCopied("small", target, job);
         }
     }
@@ -126,7 +132,8 @@ class ControlsTest {
     @Test
     void aJobThatNeverFitsIsRefused(Namespace namespace) {
         try (var quota = Quota.on(SHOP.server, "maxConnections: 1")) {
-            JsonNode status = SHOP.copy(namespace, "small", "small", SHOP.server.createDatabase(), "").awaitFailed();
+            JsonNode status = SHOP.copy(namespace, "small", "small", SHOP.server.createDatabase(), "")
+                    .awaitFailed();
             assertThat(status.path("reason").asText()).isEqualTo("QuotaTooSmall");
             assertThat(status.path("message").asText()).contains("2 connections", quota.name());
         }
@@ -137,7 +144,9 @@ class ControlsTest {
         // A pod that no node takes holds its permit, and would be replaced for ever.
         try (var quota = Quota.on(SHOP.server, "maxConnections: 1")) {
             SHOP.copy(namespace, "stuck", "small", target, "executor: {nodeSelector: {no-such: node}}")
-                    .awaitStatus("waits for its pod", status -> status.path("message").asText().startsWith("Waiting for pod"));
+                    .awaitStatus(
+                            "waits for its pod",
+                            status -> status.path("message").asText().startsWith("Waiting for pod"));
             namespace.kubectl("patch", "loadjob", "stuck", "--type=merge", "--patch=metadata: {finalizers: []}");
             namespace.kubectl("delete", "loadjob", "stuck");
             quota.awaitStatus("is free", status -> status.path("connections").asInt() == 0);
@@ -149,7 +158,8 @@ class ControlsTest {
     void malformedSizesHarmOnlyTheirOwnResources(Namespace namespace) {
         try (var quota = Quota.on(SHOP.server, "maxBytesPerSecond: ''")) {
             quota.patch("maxBytesPerSecond: lots");
-            quota.awaitStatus("names the field", status -> status.path("message").asText().contains("spec.maxBytesPerSecond"));
+            quota.awaitStatus(
+                    "names the field", status -> status.path("message").asText().contains("spec.maxBytesPerSecond"));
             Job job = SHOP.copy(namespace, "small", "small", target, "split: {minSize: ''}");
             assertThat(job.awaitFailed().path("message").asText()).contains("spec.split.minSize");
 
@@ -165,13 +175,15 @@ class ControlsTest {
     }
 
     private static void awaitDrained(Job job, String phase) {
-        JsonNode status = job.awaitStatus("is " + phase, seen -> seen.path("phase").asText().equals(phase));
+        JsonNode status = job.awaitStatus(
+                "is " + phase, seen -> seen.path("phase").asText().equals(phase));
         assertThat(status.at("/grant/connections").asInt()).isZero();
         job.awaitNoLivePods();
         assertThat(SHOP.connections()).isZero();
     }
 
     private static void awaitMessage(Job job, String message) {
-        job.awaitStatus("says: " + message, status -> status.path("message").asText().equals(message));
+        job.awaitStatus(
+                "says: " + message, status -> status.path("message").asText().equals(message));
     }
 }

@@ -72,7 +72,8 @@ class CrowdTest {
             forced.namespace().kubectl("delete", "pod", freezeWhileReading(forced), "--force", "--grace-period=0");
         });
         assertThat(jobs.subList(0, 2))
-                .allSatisfy(job -> assertThat(job.status().path("retries").asInt()).isPositive());
+                .allSatisfy(
+                        job -> assertThat(job.status().path("retries").asInt()).isPositive());
     }
 
     private static String freezeWhileReading(Job job) {
@@ -95,7 +96,8 @@ class CrowdTest {
 
             double share = log.shareGrantedWhileJobsWaited(QUOTA);
             System.out.printf("%s: %.1f%% of the quota was granted while jobs waited%n", what, 100 * share);
-            assertThat(log.latest()).allSatisfy(job -> assertThat(job.phase()).as("%s", job).isEqualTo("Succeeded"));
+            assertThat(log.latest())
+                    .allSatisfy(job -> assertThat(job.phase()).as("%s", job).isEqualTo("Succeeded"));
             for (int index = 0; index < JOBS; index++) {
                 shop.assertCopied(tableOf(index), target, jobs.get(index));
             }
@@ -107,7 +109,8 @@ class CrowdTest {
     private void submitAll() {
         List<String> ends = namespaces.stream()
                 .map(namespace -> "source: {%s}\ntarget: {%s}\n"
-                        .formatted(namespace.endpoint(shop.database.url(), "reader", "reads"), namespace.endpoint(target)))
+                        .formatted(
+                                namespace.endpoint(shop.database.url(), "reader", "reads"), namespace.endpoint(target)))
                 .toList();
         for (int index = 0; index < JOBS; index++) {
             int home = index % namespaces.size();

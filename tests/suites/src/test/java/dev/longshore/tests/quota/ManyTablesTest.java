@@ -42,9 +42,14 @@ class ManyTablesTest {
                     .mapToInt(entry -> entry.status().toString().length())
                     .max()
                     .orElseThrow();
-            int planBytes = namespace.get("configmap", status.path("plan").asText()).toString().length();
+            int planBytes = namespace
+                    .get("configmap", status.path("plan").asText())
+                    .toString()
+                    .length();
             Set<String> pods = new HashSet<>();
-            log.entries().forEach(entry -> entry.status().at("/grant/pods").fieldNames().forEachRemaining(pods::add));
+            log.entries()
+                    .forEach(entry ->
+                            entry.status().at("/grant/pods").fieldNames().forEachRemaining(pods::add));
             System.out.printf(
                     "%d tables: largest status %d bytes, plan's ConfigMap %d bytes, pods: %d%n",
                     TABLES, statusBytes, planBytes, pods.size());
@@ -62,6 +67,9 @@ class ManyTablesTest {
 
     /** Names that compress badly, so that the plan is no smaller than a real one. */
     private static String name(int table) {
-        return "t" + UUID.nameUUIDFromBytes(String.valueOf(table).getBytes(UTF_8)).toString().replace("-", "");
+        return "t"
+                + UUID.nameUUIDFromBytes(String.valueOf(table).getBytes(UTF_8))
+                        .toString()
+                        .replace("-", "");
     }
 }

@@ -124,8 +124,10 @@ class SharingTest {
     private void awaitReaders(int readers) {
         Job.eventually(readers + " readers")
                 .until(() -> target.queryLong(
-                                "SELECT count(*) FROM pg_stat_progress_copy WHERE datname = current_database()")
-                        == readers && SHOP.connections() == readers && everyJobReads());
+                                        "SELECT count(*) FROM pg_stat_progress_copy WHERE datname = current_database()")
+                                == readers
+                        && SHOP.connections() == readers
+                        && everyJobReads());
     }
 
     private boolean everyJobReads() {

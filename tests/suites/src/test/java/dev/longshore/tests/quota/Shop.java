@@ -31,7 +31,8 @@ final class Shop implements AutoCloseable {
 
     /** A job that copies one table under the job's own name. */
     Job copy(Namespace namespace, String job, String table, PostgresDatabase target, String moreSpec) {
-        return namespace.submit(job, database, target, "tables: [{name: %s, as: %s}]\n%s".formatted(table, job, moreSpec));
+        return namespace.submit(
+                job, database, target, "tables: [{name: %s, as: %s}]\n%s".formatted(table, job, moreSpec));
     }
 
     long connections() {
