@@ -2,6 +2,7 @@ package dev.longshore.controller;
 
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -24,19 +25,31 @@ record LeaderLease(KubernetesClient client, String namespace, String identity) {
 
     /** If this fails, the Lease runs out by itself. */
     void release() {
-        CompletableFuture.runAsync(() -> held().ifPresent(lease -> {
-                    lease.getSpec().setHolderIdentity("");
-                    client.resource(lease)
-                            .lockResourceVersion(lease.getMetadata().getResourceVersion())
-                            .update();
-                    LOG.info("The Lease is free for another replica.");
-                }))
+        CompletableFuture.runAsync(this::clearHolder)
                 .orTimeout(RELEASE_SECONDS, TimeUnit.SECONDS)
                 .exceptionally(error -> {
                     LOG.warn("The Lease could not be given up: {}", error.toString());
                     return null;
                 })
                 .join();
+    }
+
+    private void clearHolder() {
+        for (Optional<Lease> lease = held(); lease.isPresent(); lease = held()) {
+            lease.get().getSpec().setHolderIdentity("");
+            try {
+                client.resource(lease.get())
+                        .lockResourceVersion(lease.get().getMetadata().getResourceVersion())
+                        .update();
+                LOG.info("The Lease is free for another replica.");
+                return;
+            } catch (KubernetesClientException e) {
+                // This process is still renewing it.
+                if (!ApiErrors.conflict(e)) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private Optional<Lease> held() {

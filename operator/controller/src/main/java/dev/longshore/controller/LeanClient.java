@@ -1,7 +1,6 @@
 package dev.longshore.controller;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -16,9 +15,13 @@ final class LeanClient {
 
     /** The API server keeps an object's managedFields when an update leaves them out. */
     static KubernetesClient create() {
-        ObjectMapper json = new ObjectMapper().addMixIn(ObjectMeta.class, WithoutManagedFields.class);
         return new KubernetesClientBuilder()
-                .withKubernetesSerialization(new KubernetesSerialization(json, true))
+                .withKubernetesSerialization(serialization())
                 .build();
+    }
+
+    static KubernetesSerialization serialization() {
+        return new KubernetesSerialization(
+                LenientQuantities.mapper().addMixIn(ObjectMeta.class, WithoutManagedFields.class), true);
     }
 }

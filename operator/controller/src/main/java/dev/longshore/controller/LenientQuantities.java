@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 
 /**
@@ -17,8 +16,8 @@ final class LenientQuantities extends JsonDeserializer<Quantity> {
     @JsonDeserialize(using = LenientQuantities.class)
     private interface MixIn {}
 
-    static KubernetesSerialization serialization() {
-        return new KubernetesSerialization(new ObjectMapper().addMixIn(Quantity.class, MixIn.class), true);
+    static ObjectMapper mapper() {
+        return new ObjectMapper().addMixIn(Quantity.class, MixIn.class);
     }
 
     @Override

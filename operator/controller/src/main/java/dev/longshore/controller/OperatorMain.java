@@ -3,7 +3,6 @@ package dev.longshore.controller;
 import dev.longshore.core.Coordinator;
 import dev.longshore.crds.LoadQuota;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
@@ -28,9 +27,7 @@ public final class OperatorMain {
         System.setProperty("sun.net.httpserver.maxReqTime", "10");
         System.setProperty("sun.net.httpserver.maxIdleConnections", "10000");
         OperatorSettings settings = OperatorSettings.from(System.getenv());
-        KubernetesClient client = new KubernetesClientBuilder()
-                .withKubernetesSerialization(LenientQuantities.serialization())
-                .build();
+        KubernetesClient client = LeanClient.create();
         var coordinator = new Coordinator(
                 settings.terms(),
                 settings.defaultMaxConnections(),

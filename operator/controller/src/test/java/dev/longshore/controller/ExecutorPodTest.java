@@ -13,8 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class ExecutorPodTest {
     private static PodSpec pod(String sourceSecret, String targetSecret) {
-        LoadJob job =
-                LenientQuantities.serialization().unmarshal("""
+        LoadJob job = LeanClient.serialization().unmarshal("""
                 apiVersion: longshore.dev/v1
                 kind: LoadJob
                 metadata: {name: shop, namespace: sales, uid: u}

@@ -10,7 +10,7 @@ class LenientQuantitiesTest {
     @ParameterizedTest
     @CsvSource({"'\"\"', ''", "'\"lots\"', lots", "'\"50Mi\"', 50Mi", "1000, 1000"})
     void anyTextThatTheApiServerTakesCanBeRead(String json, String text) {
-        LoadQuota quota = LenientQuantities.serialization()
+        LoadQuota quota = LeanClient.serialization()
                 .unmarshal(
                         "{\"apiVersion\": \"longshore.dev/v1\", \"kind\": \"LoadQuota\", \"spec\": {\"maxBytesPerSecond\": "
                                 + json + "}}",
