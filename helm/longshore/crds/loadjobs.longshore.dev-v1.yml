@@ -377,6 +377,12 @@ spec:
                     rule: "!has(self.exclude) || has(self.match)"
                 maxItems: 10000
                 type: "array"
+              takesOver:
+                description: "Set by longshore retry: the UID of an ended job whose\
+                  \ records are still in the target. This job takes them over, and\
+                  \ skips what they show as published."
+                maxLength: 64
+                type: "string"
               target:
                 description: "The database to load into."
                 properties:
@@ -454,7 +460,8 @@ spec:
                 description: "When it ended."
                 type: "string"
               conditions:
-                description: "Admitted, Planned, and in the end Complete or Failed."
+                description: "Admitted, Planned, Suspended, and in the end Complete\
+                  \ or Failed, with LeftTables if it could not clean up."
                 items:
                   properties:
                     lastTransitionTime:
@@ -525,6 +532,10 @@ spec:
                       \ over the whole load."
                     type: "integer"
                 type: "object"
+              published:
+                description: "For longshore retry, once it has failed: which of the\
+                  \ plan's tables were published, as a base64 bitmap."
+                type: "string"
               quotas:
                 description: "The LoadQuotas that apply to it."
                 items:
@@ -632,7 +643,9 @@ spec:
             \ && has(self.spec.tables) == has(oldSelf.spec.tables) && (!has(self.spec.tables)\
             \ || self.spec.tables == oldSelf.spec.tables) && self.spec.split == oldSelf.spec.split\
             \ && self.spec.executor == oldSelf.spec.executor && self.spec.failurePolicy\
-            \ == oldSelf.spec.failurePolicy && self.spec.dryRun == oldSelf.spec.dryRun)"
+            \ == oldSelf.spec.failurePolicy && has(self.spec.takesOver) == has(oldSelf.spec.takesOver)\
+            \ && (!has(self.spec.takesOver) || self.spec.takesOver == oldSelf.spec.takesOver)\
+            \ && self.spec.dryRun == oldSelf.spec.dryRun)"
     served: true
     storage: true
     subresources:

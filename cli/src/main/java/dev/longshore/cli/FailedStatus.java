@@ -38,6 +38,7 @@ final class FailedStatus {
                 tables,
                 Grant.NONE,
                 "",
+                "",
                 0,
                 null,
                 "",

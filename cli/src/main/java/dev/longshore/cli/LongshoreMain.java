@@ -40,6 +40,7 @@ public final class LongshoreMain {
         var command = new CommandLine(new LongshoreMain())
                 .addSubcommand(new JobCommand.RunCommand(console))
                 .addSubcommand(new JobCommand.PlanCommand(console))
+                .addSubcommand(new RetryCommand(console))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(console.out(), true, UTF_8))

@@ -13,12 +13,14 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class PostgresCommandTest {
@@ -125,14 +127,46 @@ class PostgresCommandTest {
 
     @Test
     void sigtermDropsTheStagingAndTheNextRunFinishes(@TempDir Path folder) throws Exception {
+        Path file = Files.writeString(folder.resolve("job.yaml"), manifest("tables: [{name: held}]"));
+
+        assertThat(signalWhileHeld(file, Process::destroy)).isEqualTo(1);
+
+        assertThat(folder.resolve("errors")).content().contains("error: Interrupted; run the same manifest again");
+        assertThat(target.tables()).isEmpty();
+        assertThat(Invocation.of("", "run", "-f", file.toString()).status()).isZero();
+        assertThat(target.checksum("held")).isEqualTo(source.checksum("held"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theRunAfterAKillDoublesNothingAndSweepsWhatWasLeft(boolean forcibly, @TempDir Path folder) throws Exception {
+        // One table at a time, the larger first: log is published, and held is open, when the signal comes.
+        source.execute("create table log as select n, repeat('x', 200) note from generate_series(1, 40000) n");
+        Path file = Files.writeString(
+                folder.resolve("job.yaml"),
+                manifest("tables: [{name: log, mode: Append}, {name: held, mode: Append}]\n"
+                        + "  maxConcurrency: 1\n  split: {minSize: 64Ki, maxSize: 256Ki}"));
+
+        signalWhileHeld(file, forcibly ? Process::destroyForcibly : Process::destroy);
+
+        assertThat(target.tables())
+                .contains("log")
+                .doesNotContain("held")
+                .anyMatch(name -> name.startsWith("_longshore"));
+        assertThat(Invocation.of("", "run", "-f", file.toString()).status()).isZero();
+        assertThat(target.tables()).containsExactlyInAnyOrder("held", "log");
+        assertThat(target.checksum("log")).isEqualTo(source.checksum("log"));
+        assertThat(target.checksum("held")).isEqualTo(source.checksum("held"));
+    }
+
+    /** Runs the command in a process of its own, signals it while it copies the view held, and returns its status. */
+    private int signalWhileHeld(Path manifest, Consumer<Process> signal) throws Exception {
         // The view can be counted at once, but copying it waits for a lock that this test holds.
         source.execute("""
                 create function gate() returns int language plpgsql as $$ begin
                   if current_query() ilike '%copy%' then perform pg_advisory_lock_shared(7); end if;
                   return 1;
                 end $$""", "create view held as select *, gate() from orders");
-        Path file = Files.writeString(folder.resolve("job.yaml"), manifest("tables: [{name: held}]"));
-        Path errors = folder.resolve("errors");
         try (Connection holder = source.connect();
                 Statement statement = holder.createStatement()) {
             statement.execute("select pg_advisory_lock(7)");
@@ -144,25 +178,20 @@ class PostgresCommandTest {
                             LongshoreMain.class.getName(),
                             "run",
                             "-f",
-                            file.toString())
-                    .redirectError(errors.toFile())
+                            manifest.toString())
+                    .redirectError(manifest.resolveSibling("errors").toFile())
                     .start();
             try {
                 await().atMost(Duration.ofSeconds(60))
-                        .until(() -> source.queryLong("select count(*) from pg_locks where locktype = 'advisory'"
-                                        + " and objid = 7 and not granted")
+                        .until(() -> source.queryLong(
+                                        "select count(*) from pg_locks where locktype = 'advisory' and objid = 7 and not granted")
                                 == 1);
                 assertThat(target.tables()).isNotEmpty();
-                process.destroy();
-                assertThat(process.waitFor()).isEqualTo(1);
+                signal.accept(process);
+                return process.waitFor();
             } finally {
                 process.destroyForcibly();
             }
         }
-        assertThat(errors).content().contains("error: Interrupted; run the same manifest again");
-        assertThat(target.tables()).isEmpty();
-
-        assertThat(Invocation.of("", "run", "-f", file.toString()).status()).isZero();
-        assertThat(target.checksum("held")).isEqualTo(source.checksum("held"));
     }
 }

@@ -60,6 +60,8 @@ public final class LoadJob extends CustomResource<LoadJobSpec, LoadJobStatus> im
             + " && self.spec.split == oldSelf.spec.split"
             + " && self.spec.executor == oldSelf.spec.executor"
             + " && self.spec.failurePolicy == oldSelf.spec.failurePolicy"
+            + " && has(self.spec.takesOver) == has(oldSelf.spec.takesOver)"
+            + " && (!has(self.spec.takesOver) || self.spec.takesOver == oldSelf.spec.takesOver)"
             + " && self.spec.dryRun == oldSelf.spec.dryRun)";
 
     /** Prints no spec, which may hold what a user should have put in a Secret. */

@@ -68,7 +68,12 @@ public record LoadJobSpec(
         @Max(LoadJobSpec.MAX_SECONDS)
         @JsonPropertyDescription("Delete the job this long after it has ended. Without it, the job stays.")
         @Nullable
-        Long ttlSecondsAfterFinished) {
+        Long ttlSecondsAfterFinished,
+
+        @Size(max = 64)
+        @JsonPropertyDescription(
+                "Set by longshore retry: the UID of an ended job whose records are still in the target. This job takes them over, and skips what they show as published.")
+        String takesOver) {
     public static final int MAX_TABLE_ENTRIES = 10_000;
     public static final long MAX_SECONDS = 1_000_000_000;
 
@@ -87,5 +92,6 @@ public record LoadJobSpec(
         dryRun = requireNonNullElse(dryRun, false);
         suspend = requireNonNullElse(suspend, false);
         backoffLimit = requireNonNullElse(backoffLimit, 6);
+        takesOver = requireNonNullElse(takesOver, "");
     }
 }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public record LoadJobStatus(
         @JsonPropertyDescription("Where the job stands.") Phase phase,
 
-        @JsonPropertyDescription("Admitted, Planned, and in the end Complete or Failed.")
+        @JsonPropertyDescription(
+                "Admitted, Planned, Suspended, and in the end Complete or Failed, with LeftTables if it could not clean up.")
         List<Condition> conditions,
 
         @JsonPropertyDescription("Why it failed, in one word.")
@@ -41,6 +42,10 @@ public record LoadJobStatus(
         @JsonPropertyDescription("The ConfigMap that stores its plan.")
         String plan,
 
+        @JsonPropertyDescription(
+                "For longshore retry, once it has failed: which of the plan's tables were published, as a base64 bitmap.")
+        String published,
+
         @JsonPropertyDescription("How much of backoffLimit is spent.")
         int retries,
 
@@ -62,6 +67,7 @@ public record LoadJobStatus(
         tables = tables == null ? List.of() : List.copyOf(tables);
         grant = requireNonNullElse(grant, Grant.NONE);
         plan = requireNonNullElse(plan, "");
+        published = requireNonNullElse(published, "");
         startTime = requireNonNullElse(startTime, "");
         completionTime = requireNonNullElse(completionTime, "");
     }

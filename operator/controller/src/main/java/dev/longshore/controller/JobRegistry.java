@@ -67,8 +67,11 @@ final class JobRegistry {
         if (known != null && metadata.getGeneration() <= known.generation()) {
             return known;
         }
-        JobSettings settings =
-                JobSettings.of(metadata.getNamespace(), metadata.getName(), JobSettings.ownerOf(uid), job.getSpec());
+        JobSettings settings = JobSettings.of(
+                metadata.getNamespace(),
+                metadata.getName(),
+                JobSettings.ownerOf(JobSettings.identityOf(uid, job.getSpec().takesOver())),
+                job.getSpec());
         if (known != null) {
             known.see(job);
             coordinator.change(uid, settings);

@@ -12,7 +12,6 @@ import java.util.Optional;
 
 /** Keeps a job's plan in a ConfigMap that the job owns. */
 final class PlanStore {
-    private static final String KEY = "plan.json.gz";
 
     private PlanStore() {}
 
@@ -20,7 +19,7 @@ final class PlanStore {
         ConfigMap map = new ConfigMapBuilder()
                 .withMetadata(Children.metadata(job, plan.name()))
                 .withImmutable(true)
-                .addToBinaryData(KEY, Base64.getEncoder().encodeToString(plan.content()))
+                .addToBinaryData(StoredPlan.KEY, Base64.getEncoder().encodeToString(plan.content()))
                 .build();
         try {
             client.resource(map).create();
@@ -37,7 +36,7 @@ final class PlanStore {
                         .inNamespace(namespace)
                         .withName(name)
                         .get())
-                .map(map -> map.getBinaryData().get(KEY))
+                .map(map -> map.getBinaryData().get(StoredPlan.KEY))
                 .flatMap(content ->
                         StoredPlan.open(owner, name, Base64.getDecoder().decode(content)));
     }

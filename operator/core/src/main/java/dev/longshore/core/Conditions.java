@@ -15,6 +15,7 @@ final class Conditions {
     static final String ADMITTED = "Admitted";
     static final String PLANNED = "Planned";
     static final String SUSPENDED = "Suspended";
+    static final String LEFT_TABLES = "LeftTables";
     static final String COMPLETE = "Complete";
     static final String FAILED = "Failed";
 

@@ -84,6 +84,11 @@ public record JobSettings(
         return Digest.shortHex(identity.getBytes(UTF_8));
     }
 
+    /** The UID that a cluster job's records in the target go by. */
+    public static String identityOf(String uid, String takesOver) {
+        return takesOver.isEmpty() ? uid : takesOver;
+    }
+
     public JobSettings asDryRun() {
         return new JobSettings(
                 namespace,

@@ -46,6 +46,7 @@ public record JobUpdate(
                 List.of(),
                 Grant.NONE,
                 "",
+                "",
                 0,
                 null,
                 "",

@@ -51,6 +51,7 @@ final class Run {
     private Optional<Failure> leftBehind = Optional.empty();
     private boolean targetTouched;
     private boolean keepRecords;
+    private boolean unsure;
     private int retriesBeforeCleanUp;
     private Instant cleanUpDeadline = Instant.MAX;
 
@@ -248,6 +249,7 @@ final class Run {
 
     private void abandonCleanUp(Failure why) {
         leftBehind = Optional.of(why);
+        unsure = stage == Stage.SETTLE;
         lanes.forEach(lane -> lane.closing = true);
         stage = Stage.ENDED;
     }
@@ -327,6 +329,11 @@ final class Run {
     /** Why the job's own tables could not be dropped from the target. */
     Optional<Failure> leftBehind() {
         return leftBehind;
+    }
+
+    /** Whether it ended without the target's last word on what was published. */
+    boolean unsure() {
+        return unsure;
     }
 
     Optional<Failure> retrying() {

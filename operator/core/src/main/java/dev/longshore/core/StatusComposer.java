@@ -33,6 +33,7 @@ final class StatusComposer {
     /** Set once, when the run is decided. */
     private Optional<Summary> verdict = Optional.empty();
 
+    private String published = "";
     private boolean endedEarlier;
     private String startTime = "";
     private String completionTime = "";
@@ -46,6 +47,7 @@ final class StatusComposer {
     void restore(LoadJobStatus status) {
         conditions.restore(status.conditions());
         startTime = status.startTime();
+        published = status.published();
         completionTime = status.completionTime();
         endedEarlier = status.phase().ended();
         inherited = Optional.of(new Summary(
@@ -110,6 +112,9 @@ final class StatusComposer {
         }
         if (phase.ended()) {
             completionTime = completionTime.isEmpty() ? Conditions.timestamp(clock) : completionTime;
+            run.leftBehind()
+                    .ifPresent(why -> conditions.set(
+                            Conditions.LEFT_TABLES, true, Words.reason(why.reason()), Tally.bounded(why.message())));
             boolean failed = phase == Phase.Failed;
             conditions.set(
                     failed ? Conditions.FAILED : Conditions.COMPLETE,
@@ -128,6 +133,7 @@ final class StatusComposer {
                 summary.tables().stream().limit(maxTables).toList(),
                 job.grant(),
                 planName,
+                published,
                 run.retries(),
                 run.decided() && !phase.ended() ? verdictPhase(summary) : null,
                 startTime,
@@ -138,7 +144,10 @@ final class StatusComposer {
         return job.run()
                 .leftBehind()
                 .map(why -> message + " Its tables in the target, named _longshore_"
-                        + job.settings().owner() + "*, could not be dropped; a later job sweeps them after a day.")
+                        + job.settings().owner() + "*, could not be dropped; a later job sweeps them after a day."
+                        + (job.run().unsure()
+                                ? " A table whose commit went unanswered may have been published after all; a retry within that day finds out, and loads nothing twice."
+                                : ""))
                 .orElse(message);
     }
 
@@ -208,6 +217,7 @@ final class StatusComposer {
         Failure cause = run.stopCause()
                 .or(() -> units.get().failed().findFirst().flatMap(unit -> unit.failure))
                 .orElseThrow();
+        published = Remainder.bitmap(run.plan().orElseThrow(), units.get());
         String howMany = counts.total() == 1 || run.stopCause().isPresent()
                 ? ""
                 : counts.failed() + " of " + counts.total() + " tables failed: ";

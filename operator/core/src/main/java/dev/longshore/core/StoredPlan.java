@@ -13,6 +13,9 @@ import java.util.zip.GZIPOutputStream;
 
 /** A plan as the cluster keeps it: gzipped JSON, under a name that ends in its digest. */
 public final class StoredPlan {
+    /** In the ConfigMap's binaryData. */
+    public static final String KEY = "plan.json.gz";
+
     /** A ConfigMap holds 1 MiB. */
     static final int MAX_BYTES = 1_000_000;
 
