@@ -103,6 +103,7 @@ final class SimulatedPod {
         }
         term = reply.term();
         leaseEnd = now.plusMillis(reply.leaseMillis());
+        sessionsEndAt = now.plus(Simulation.TERMS.sessionTimeout());
         lanes.forEach((id, lane) -> lane.closing |= reply.lanes().stream().noneMatch(order -> order.lane() == id));
         for (Reply.Order order : reply.lanes()) {
             if (everOpened.add(order.lane())) {
