@@ -161,7 +161,7 @@ final class Run {
         } else if (outcome instanceof Outcome.Surveyed survey && task instanceof Task.Abort && stage == Stage.SETTLE) {
             units().ifPresent(known -> known.publish(survey.published()));
             stage = keepRecords && !survey.published().isEmpty() ? Stage.ENDED : Stage.STORE_VERDICT;
-        } else if (outcome instanceof Outcome.Forgotten) {
+        } else if (outcome instanceof Outcome.Forgotten && task instanceof Task.Forget) {
             stage = Stage.ENDED;
         }
     }
