@@ -311,6 +311,14 @@ spec:
                         type: "string"
                       maxItems: 256
                       type: "array"
+                    keys:
+                      description: "With Upsert: the columns that rows are merged\
+                        \ by. A unique index of the target must have exactly these.\
+                        \ Without it, the primary key."
+                      items:
+                        type: "string"
+                      maxItems: 32
+                      type: "array"
                     match:
                       description: "A glob, with * and ?, that takes tables but not\
                         \ views."
@@ -323,11 +331,32 @@ spec:
                       - "Append"
                       - "Create"
                       - "Replace"
+                      - "ReplacePartitions"
+                      - "Upsert"
                       type: "string"
                     name:
                       description: "A table or view, as the source spells it, without\
                         \ quotes."
                       maxLength: 256
+                      minLength: 1
+                      type: "string"
+                    postSql:
+                      description: "Runs in place of target.postSql."
+                      items:
+                        type: "string"
+                      maxItems: 64
+                      type: "array"
+                    preSql:
+                      description: "Runs in place of target.preSql."
+                      items:
+                        type: "string"
+                      maxItems: 64
+                      type: "array"
+                    replaceWhere:
+                      description: "With Replace: a condition in the target's SQL.\
+                        \ Only the rows that meet it go, and every incoming row must\
+                        \ meet it."
+                      maxLength: 16384
                       minLength: 1
                       type: "string"
                     split:
@@ -390,12 +419,30 @@ spec:
                     default: "Create"
                     description: "What happens to a table that holds rows: Create\
                       \ refuses it, Append adds to them, Replace swaps them for the\
-                      \ new ones. Every mode creates a missing table."
+                      \ new ones, ReplacePartitions does so in the partitions that\
+                      \ the new ones touch, and Upsert merges them by keys. Every\
+                      \ mode creates a missing table."
                     enum:
                     - "Append"
                     - "Create"
                     - "Replace"
+                    - "ReplacePartitions"
+                    - "Upsert"
                     type: "string"
+                  postSql:
+                    description: "Statements, one to an entry, that run in every table's\
+                      \ publishing transaction after its rows have changed."
+                    items:
+                      type: "string"
+                    maxItems: 64
+                    type: "array"
+                  preSql:
+                    description: "Statements, one to an entry, that run in every table's\
+                      \ publishing transaction before its rows change."
+                    items:
+                      type: "string"
+                    maxItems: 64
+                    type: "array"
                   properties:
                     additionalProperties:
                       type: "string"

@@ -9,6 +9,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -33,14 +34,29 @@ public record TargetSpec(
 
         @Default("Create")
         @JsonPropertyDescription(
-                "What happens to a table that holds rows: Create refuses it, Append adds to them, Replace swaps them for the new ones. Every mode creates a missing table.")
+                "What happens to a table that holds rows: Create refuses it, Append adds to them, Replace swaps them for the new ones, ReplacePartitions does so in the partitions that the new ones touch, and Upsert merges them by keys. Every mode creates a missing table.")
         WriteMode mode,
+
+        @Size(max = MAX_STATEMENTS)
+        @JsonPropertyDescription(
+                "Statements, one to an entry, that run in every table's publishing transaction before its rows change.")
+        List<String> preSql,
+
+        @Size(max = MAX_STATEMENTS)
+        @JsonPropertyDescription(
+                "Statements, one to an entry, that run in every table's publishing transaction after its rows have changed.")
+        List<String> postSql,
 
         @JsonPropertyDescription("Settings for the driver.") Map<String, String> properties)
         implements EndpointSpec {
+    public static final int MAX_STATEMENTS = 64;
+    public static final int MAX_SQL_CHARACTERS = 16384;
+
     public TargetSpec {
         schema = requireNonNullElse(schema, "");
         mode = requireNonNullElse(mode, WriteMode.Create);
+        preSql = preSql == null ? List.of() : List.copyOf(preSql);
+        postSql = postSql == null ? List.of() : List.copyOf(postSql);
         properties = properties == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(properties));
     }
 }

@@ -3,5 +3,7 @@ package dev.longshore.crds;
 public enum WriteMode {
     Create,
     Append,
-    Replace
+    Replace,
+    ReplacePartitions,
+    Upsert
 }

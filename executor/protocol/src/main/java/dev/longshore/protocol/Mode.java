@@ -4,5 +4,7 @@ package dev.longshore.protocol;
 public enum Mode {
     CREATE,
     APPEND,
-    REPLACE
+    REPLACE,
+    REPLACE_PARTITIONS,
+    UPSERT
 }

@@ -11,14 +11,16 @@ import java.util.List;
  * @param match a glob over tables, with {@code *} and {@code ?}; empty where the rule has a name
  * @param as the name in the target; empty to keep the source's
  */
-public record TableRule(String name, String match, List<String> exclude, String as, Mode mode, SplitRule split) {
+public record TableRule(
+        String name, String match, List<String> exclude, String as, Mode mode, SplitRule split, WriteRule write) {
     public TableRule {
         exclude = List.copyOf(exclude);
         // An operator that knows no strategies sends none.
         split = requireNonNullElse(split, SplitRule.AUTO);
+        write = requireNonNullElse(write, WriteRule.PLAIN);
     }
 
     public TableRule(String name, String match, List<String> exclude, String as, Mode mode) {
-        this(name, match, exclude, as, mode, SplitRule.AUTO);
+        this(name, match, exclude, as, mode, SplitRule.AUTO, WriteRule.PLAIN);
     }
 }

@@ -10,6 +10,7 @@ import dev.longshore.protocol.Receipt;
 import dev.longshore.protocol.Split;
 import dev.longshore.protocol.Staging;
 import dev.longshore.protocol.TableRef;
+import dev.longshore.protocol.TableRule;
 import dev.longshore.protocol.Task;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
@@ -174,10 +175,8 @@ final class TaskRun {
     }
 
     static TargetTable targetTable(JobDefinition job, TableRef table, SourceTable described) {
-        return new TargetTable(
-                table.target(),
-                described.shape(),
-                job.tables().get(table.rule()).mode());
+        TableRule rule = job.tables().get(table.rule());
+        return new TargetTable(table.target(), described.shape(), rule.mode(), rule.write());
     }
 
     private static List<String> targetNames(List<TableRef> tables) {

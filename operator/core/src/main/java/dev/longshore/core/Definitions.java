@@ -13,6 +13,7 @@ import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.SplitRule;
 import dev.longshore.protocol.TableRule;
+import dev.longshore.protocol.WriteRule;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,9 +81,10 @@ final class Definitions {
 
     static List<TableRule> rules(LoadJobSpec spec, TargetSpec target) {
         Fields.within("The number of entries in spec.tables", spec.tables().size(), 0, LoadJobSpec.MAX_TABLE_ENTRIES);
+        WriteRule usual = WriteRules.of(target);
         if (spec.tables().isEmpty()) {
-            return List.of(
-                    new TableRule("", "*", List.of(), "", mode(target.mode()), splitRule("spec.split", spec.split())));
+            return List.of(new TableRule(
+                    "", "*", List.of(), "", mode(target.mode()), splitRule("spec.split", spec.split()), usual));
         }
         List<TableRule> rules = new ArrayList<>();
         for (TableSpec table : spec.tables()) {
@@ -96,13 +98,15 @@ final class Definitions {
                     table.as().isEmpty() || table.match().isEmpty(),
                     field + ".as",
                     "goes with name, since match may take several tables");
+            WriteMode mode = requireNonNullElse(table.mode(), target.mode());
             rules.add(new TableRule(
                     table.name(),
                     table.match(),
                     table.exclude(),
                     table.as(),
-                    mode(requireNonNullElse(table.mode(), target.mode())),
-                    splitRule(splitField(table, rules.size()), split(spec, table))));
+                    mode(mode),
+                    splitRule(splitField(table, rules.size()), split(spec, table)),
+                    WriteRules.of(field, table, mode, usual)));
         }
         return rules;
     }
@@ -142,6 +146,8 @@ final class Definitions {
             case Create -> Mode.CREATE;
             case Append -> Mode.APPEND;
             case Replace -> Mode.REPLACE;
+            case ReplacePartitions -> Mode.REPLACE_PARTITIONS;
+            case Upsert -> Mode.UPSERT;
         };
     }
 }
