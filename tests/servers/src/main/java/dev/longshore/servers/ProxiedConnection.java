@@ -75,7 +75,7 @@ final class ProxiedConnection {
     }
 
     private void meetTraps(String sql) throws IOException {
-        SentStatement sent = new SentStatement(sql, List.copyOf(earlier));
+        SentStatement sent = new SentStatement(client.getInetAddress().getHostAddress(), sql, List.copyOf(earlier));
         if (BOUNDARY.matcher(sql).matches()) {
             earlier.clear();
         } else if (!sql.equals(earlier.peekLast())) {
@@ -94,6 +94,9 @@ final class ProxiedConnection {
             return;
         }
         synchronized (stall) {
+            if (trap.action() == Trap.Action.DELIVER_LATE) {
+                client.shutdownOutput();
+            }
             if (!trap.spring(sent)) {
                 cut();
                 throw new EOFException("Cut before: " + sql);

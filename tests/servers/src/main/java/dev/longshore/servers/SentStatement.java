@@ -7,9 +7,10 @@ import java.util.regex.Pattern;
 /**
  * A statement on its way through a {@link FaultProxy}.
  *
+ * @param client the address that it came from
  * @param earlier the latest statements of this connection since it last began or ended a transaction
  */
-public record SentStatement(String sql, List<String> earlier) {
+public record SentStatement(String client, String sql, List<String> earlier) {
     public SentStatement {
         earlier = List.copyOf(earlier);
     }

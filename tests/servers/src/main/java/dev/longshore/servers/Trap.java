@@ -13,6 +13,8 @@ public final class Trap {
         CUT,
         /** Holds the statement until {@link #wake()}, and delivers it even if the client has gone by then. */
         STALL,
+        /** As {@link #STALL}, but the client finds its connection closed at once. */
+        DELIVER_LATE,
         /** Lets the statement run, and closes both sides in place of the reply. */
         DROP_REPLY,
         /** Lets the statement run, and holds its reply until {@link #wake()}. */
@@ -62,6 +64,6 @@ public final class Trap {
     /** Blocks while the connection is stalled, and says whether it goes on. */
     boolean spring(SentStatement sent) {
         sprung.complete(sent);
-        return (action == Action.STALL || action == Action.STALL_REPLY) && goesOn.join();
+        return action != Action.CUT && action != Action.DROP_REPLY && goesOn.join();
     }
 }

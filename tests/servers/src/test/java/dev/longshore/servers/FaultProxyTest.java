@@ -2,6 +2,7 @@ package dev.longshore.servers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -57,6 +58,16 @@ class FaultProxyTest {
         trap.wake();
         client.join();
         assertThat(rows()).isEqualTo(2);
+    }
+
+    @Test
+    void lateCommitRunsAfterItsClientHasGivenUp() {
+        Trap trap = proxy.arm(SECOND_COMMIT, Trap.Action.DELIVER_LATE);
+
+        assertThatThrownBy(() -> commitTwice().join()).hasMessageContaining("I/O error");
+        assertThat(rows()).isEqualTo(1);
+        trap.wake();
+        await().until(() -> rows() == 2);
     }
 
     @Test
