@@ -52,6 +52,24 @@ final class Cleanup {
         records.setState(entry.table(), entry.epoch(), JobRecords.State.OPEN);
     }
 
+    /**
+     * After this no writer of the job commits, so its records say for certain what was published. A small table has no
+     * staging whose loss would stop its writer.
+     */
+    void fence() throws SQLException {
+        if (!records.exist()) {
+            return;
+        }
+        // The first time frees the job's row. The second ends those who read it before it was closed.
+        dialect.endSessionsHolding(database, names.records());
+        records.setJobState(JobRecords.State.CLOSED);
+        dialect.endSessionsHolding(database, names.records());
+        database.transaction(() -> {
+            dialect.awaitWriters(database, names.records());
+            return true;
+        });
+    }
+
     void discardAll() throws SQLException {
         if (records.exist()) {
             for (JobRecords.Entry entry : records.all()) {
@@ -65,6 +83,8 @@ final class Cleanup {
         discardAll();
         dialect.endSessionsHolding(database, names.records());
         database.transaction(() -> {
+            // A session that is still creating the records would otherwise leave them behind.
+            dialect.lockTargets(database, List.of(names.records()));
             // A writer locks the entries first; the same order here can't deadlock with it.
             List<String> drops = List.of(statements.drop(names.records()), statements.drop(names.receipts()));
             boolean atomic = dialect.creation() != TargetDialect.Creation.CREATE_THEN_FILL;

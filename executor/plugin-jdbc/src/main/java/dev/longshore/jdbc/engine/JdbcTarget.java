@@ -145,6 +145,11 @@ public final class JdbcTarget extends JdbcSession implements Target {
         Layout layout = loadable(table);
         String staging = names.staging(table.name(), epoch);
         return database.transaction(() -> {
+            // The commit of an attempt whose connection broke may still be on its way.
+            dialect.lockTargets(database, List.of(names.staging(table.name(), 0)));
+            if (records.findUnlessClosed(table.name()).isPresent()) {
+                throw JobRecords.stagingLost(table.name(), "another attempt staged it meanwhile");
+            }
             if (dialect.creation() == TargetDialect.Creation.CREATE_THEN_FILL) {
                 // An attempt that died may have left its table without an entry.
                 database.execute(statements.drop(staging));
@@ -243,6 +248,7 @@ public final class JdbcTarget extends JdbcSession implements Target {
     public void abort(List<String> tables) {
         database.run("dropping staging", () -> {
             if (tables.isEmpty()) {
+                cleanup.fence();
                 cleanup.discardAll();
             }
             for (String table : tables) {

@@ -24,7 +24,9 @@ final class JobRecords {
         OPEN,
         /** The target table was created for this epoch, outside a transaction, and goes if the epoch does. */
         CREATING,
-        PUBLISHED
+        PUBLISHED,
+        /** Of the job's own row: no table may begin until the job is prepared again. */
+        CLOSED
     }
 
     record Entry(String table, State state, long epoch, String planJson, long rows, long bytes) {
@@ -80,9 +82,17 @@ final class JobRecords {
                         + " epoch_id BIGINT NOT NULL, slice_no INTEGER NOT NULL, first_slice INTEGER NOT NULL,"
                         + " end_slice INTEGER NOT NULL, row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL,"
                         + " PRIMARY KEY (target_table, epoch_id, slice_no))"));
-        if (database.update("UPDATE " + entries + " SET expires_at = " + expiry + " WHERE target_table = ''") == 0) {
+        if (!setJobState(State.OPEN)) {
             insert(new Entry("", State.OPEN, 0, "", 0, 0));
         }
+    }
+
+    /** False if the job has no row. */
+    boolean setJobState(State state) throws SQLException {
+        return database.update(
+                        "UPDATE " + entries + " SET expires_at = " + expiry + ", state = ? WHERE target_table = ''",
+                        state.name())
+                > 0;
     }
 
     /** Records of a later format are left to the release that wrote them. */
@@ -105,6 +115,15 @@ final class JobRecords {
 
     Optional<Entry> find(String table) throws SQLException {
         return select("target_table = ?", table).stream().findFirst();
+    }
+
+    /** For a transaction that will add the table's entry. From here on, {@link Cleanup#fence} finds and ends it. */
+    Optional<Entry> findUnlessClosed(String table) throws SQLException {
+        List<Entry> found = select("target_table IN ('', ?)", table);
+        if (found.stream().anyMatch(entry -> entry.state() == State.CLOSED)) {
+            throw stagingLost(table, "the job has stopped");
+        }
+        return found.stream().filter(entry -> !entry.table().isEmpty()).findFirst();
     }
 
     List<Entry> all() throws SQLException {

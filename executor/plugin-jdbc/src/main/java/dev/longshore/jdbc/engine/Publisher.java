@@ -157,7 +157,8 @@ final class Publisher {
             List<Publication> publications = new ArrayList<>();
             List<RowMover.Move> moves = new ArrayList<>();
             for (int i = 0; i < tables.size(); i++) {
-                Optional<JobRecords.Entry> entry = records.find(tables.get(i).name());
+                Optional<JobRecords.Entry> entry =
+                        records.findUnlessClosed(tables.get(i).name());
                 if (entry.isPresent() && entry.get().published()) {
                     publications.add(entry.get().publication());
                     continue;

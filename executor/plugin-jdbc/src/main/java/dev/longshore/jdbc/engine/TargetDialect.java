@@ -97,4 +97,7 @@ public interface TargetDialect extends Dialect {
 
     /** Ends this job's other sessions that still hold a lock on this table of its own. */
     default void endSessionsHolding(Database database, String ownTable) throws SQLException {}
+
+    /** Waits, within a transaction, for the other transactions that have changed this table of the job's own. */
+    default void awaitWriters(Database database, String ownTable) throws SQLException {}
 }

@@ -199,10 +199,19 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     @Override
     public void lockTargets(Database database, List<String> tables) throws SQLException {
         int[] keys = tables.stream()
-                .mapToInt(table -> database.qualify(table).hashCode())
+                .mapToInt(table -> lockKey(database, table))
                 .sorted()
                 .toArray();
         database.query("SELECT pg_advisory_xact_lock(?, key) FROM unnest(?::int[]) key", row -> true, LOCK_CLASS, keys);
+    }
+
+    private static int lockKey(Database database, String table) {
+        return database.qualify(table).hashCode();
+    }
+
+    @Override
+    public void awaitWriters(Database database, String ownTable) throws SQLException {
+        database.execute("LOCK TABLE " + database.qualify(ownTable) + " IN SHARE MODE");
     }
 
     @Override
@@ -254,8 +263,10 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
         database.strings("""
                 SELECT pg_terminate_backend(pid) FROM (
                   SELECT DISTINCT pid FROM pg_catalog.pg_locks l JOIN pg_catalog.pg_stat_activity a USING (pid)
-                  WHERE l.relation = to_regclass(?) AND l.database = a.datid AND a.datname = current_database()
+                  WHERE (l.relation = to_regclass(?)
+                      OR (l.locktype, l.classid, l.objid) = ('advisory', ?::int::oid, ?::int::oid))
+                    AND l.database = a.datid AND a.datname = current_database()
                     AND pid <> pg_backend_pid() AND a.usename = session_user AND a.backend_type = 'client backend'
-                    AND a.application_name = current_setting('application_name') OFFSET 0) stale""", database.qualify(ownTable));
+                    AND a.application_name = current_setting('application_name') OFFSET 0) stale""", database.qualify(ownTable), LOCK_CLASS, lockKey(database, ownTable));
     }
 }
