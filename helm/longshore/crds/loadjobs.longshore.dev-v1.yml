@@ -165,6 +165,13 @@ spec:
                 maximum: 1000000.0
                 minimum: -1000000.0
                 type: "integer"
+              publishTimeoutSeconds:
+                default: 21600
+                description: "The same for each statement that publishes a table,\
+                  \ such as building its key or moving its rows in."
+                maximum: 1000000.0
+                minimum: 1.0
+                type: "integer"
               source:
                 description: "The database to read from."
                 properties:
@@ -289,6 +296,14 @@ spec:
                     minimum: 1.0
                     type: "number"
                 type: "object"
+              stallTimeoutSeconds:
+                default: 600
+                description: "How long a database may be silent before it counts as\
+                  \ hung. Raise it for a view that thinks for long before its first\
+                  \ row."
+                maximum: 1000000.0
+                minimum: 1.0
+                type: "integer"
               suspend:
                 default: false
                 description: "Give back every connection and pod until this is false\
@@ -692,6 +707,8 @@ spec:
             \ && self.spec.executor == oldSelf.spec.executor && self.spec.failurePolicy\
             \ == oldSelf.spec.failurePolicy && has(self.spec.takesOver) == has(oldSelf.spec.takesOver)\
             \ && (!has(self.spec.takesOver) || self.spec.takesOver == oldSelf.spec.takesOver)\
+            \ && self.spec.stallTimeoutSeconds == oldSelf.spec.stallTimeoutSeconds\
+            \ && self.spec.publishTimeoutSeconds == oldSelf.spec.publishTimeoutSeconds\
             \ && self.spec.dryRun == oldSelf.spec.dryRun)"
     served: true
     storage: true

@@ -62,6 +62,8 @@ public final class LoadJob extends CustomResource<LoadJobSpec, LoadJobStatus> im
             + " && self.spec.failurePolicy == oldSelf.spec.failurePolicy"
             + " && has(self.spec.takesOver) == has(oldSelf.spec.takesOver)"
             + " && (!has(self.spec.takesOver) || self.spec.takesOver == oldSelf.spec.takesOver)"
+            + " && self.spec.stallTimeoutSeconds == oldSelf.spec.stallTimeoutSeconds"
+            + " && self.spec.publishTimeoutSeconds == oldSelf.spec.publishTimeoutSeconds"
             + " && self.spec.dryRun == oldSelf.spec.dryRun)";
 
     /** Prints no spec, which may hold what a user should have put in a Secret. */

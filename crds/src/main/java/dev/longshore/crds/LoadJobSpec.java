@@ -57,6 +57,20 @@ public record LoadJobSpec(
         @JsonPropertyDescription("How many passing errors, such as a lost connection or pod, are retried.")
         Integer backoffLimit,
 
+        @Default("600")
+        @Min(1)
+        @Max(LoadJobSpec.MAX_TIMEOUT_SECONDS)
+        @JsonPropertyDescription(
+                "How long a database may be silent before it counts as hung. Raise it for a view that thinks for long before its first row.")
+        Integer stallTimeoutSeconds,
+
+        @Default("21600")
+        @Min(1)
+        @Max(LoadJobSpec.MAX_TIMEOUT_SECONDS)
+        @JsonPropertyDescription(
+                "The same for each statement that publishes a table, such as building its key or moving its rows in.")
+        Integer publishTimeoutSeconds,
+
         @Min(1)
         @Max(LoadJobSpec.MAX_SECONDS)
         @JsonPropertyDescription(
@@ -76,6 +90,7 @@ public record LoadJobSpec(
         String takesOver) {
     public static final int MAX_TABLE_ENTRIES = 10_000;
     public static final long MAX_SECONDS = 1_000_000_000;
+    public static final int MAX_TIMEOUT_SECONDS = 1_000_000;
 
     public enum FailurePolicy {
         Continue,
@@ -92,6 +107,8 @@ public record LoadJobSpec(
         dryRun = requireNonNullElse(dryRun, false);
         suspend = requireNonNullElse(suspend, false);
         backoffLimit = requireNonNullElse(backoffLimit, 6);
+        stallTimeoutSeconds = requireNonNullElse(stallTimeoutSeconds, 600);
+        publishTimeoutSeconds = requireNonNullElse(publishTimeoutSeconds, 21_600);
         takesOver = requireNonNullElse(takesOver, "");
     }
 }

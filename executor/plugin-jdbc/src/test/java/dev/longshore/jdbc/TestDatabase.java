@@ -1,6 +1,7 @@
 package dev.longshore.jdbc;
 
 import dev.longshore.protocol.Endpoint;
+import dev.longshore.protocol.Timeouts;
 import dev.longshore.servers.PostgresDatabase;
 import dev.longshore.servers.PostgresServer;
 import dev.longshore.spi.Credentials;
@@ -53,12 +54,21 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
     }
 
     SessionSettings settings(String field, String owner, Duration timeout) {
+        return settings(field, owner, timeout, Timeouts.NONE);
+    }
+
+    SessionSettings settings(String field, Timeouts patience) {
+        return settings(field, OWNER, Duration.ofMinutes(1), patience);
+    }
+
+    private SessionSettings settings(String field, String owner, Duration timeout, Timeouts patience) {
         return new SessionSettings(
                 new Endpoint(field, url, "", Optional.empty(), Map.of()),
                 credentials,
                 owner,
                 "longshore/test/" + owner,
-                timeout);
+                timeout,
+                patience);
     }
 
     Source source() {

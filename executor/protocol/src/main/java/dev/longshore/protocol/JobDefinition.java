@@ -1,5 +1,7 @@
 package dev.longshore.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 
 /**
@@ -16,8 +18,11 @@ public record JobDefinition(
         Endpoint source,
         Endpoint target,
         List<TableRule> tables,
-        long sessionTimeoutMillis) {
+        long sessionTimeoutMillis,
+        Timeouts timeouts) {
     public JobDefinition {
         tables = List.copyOf(tables);
+        // An earlier operator sends none.
+        timeouts = requireNonNullElse(timeouts, Timeouts.NONE);
     }
 }

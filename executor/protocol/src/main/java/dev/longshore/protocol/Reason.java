@@ -17,6 +17,8 @@ public enum Reason {
     UNREACHABLE(Recovery.RETRY_JOB),
     TOO_MANY_CONNECTIONS(Recovery.RETRY_JOB),
     CONNECTION_LOST(Recovery.RETRY_JOB),
+    /** A database was silent for longer than the job allows. */
+    STALLED(Recovery.RETRY_JOB),
     EXECUTOR_LOST(Recovery.RETRY_JOB),
     /** A lane could not join the snapshot. Others may still hold it. */
     SNAPSHOT_LOST(Recovery.RETRY_JOB),

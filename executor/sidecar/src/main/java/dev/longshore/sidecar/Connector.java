@@ -56,7 +56,8 @@ final class Connector {
                 credentials,
                 job.owner(),
                 job.connectionName(),
-                Duration.ofMillis(job.sessionTimeoutMillis()));
+                Duration.ofMillis(job.sessionTimeoutMillis()),
+                job.timeouts());
         try {
             return opener.apply(plugin, settings);
         } catch (LoadException e) {

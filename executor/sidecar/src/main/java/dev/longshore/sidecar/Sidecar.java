@@ -108,6 +108,7 @@ public final class Sidecar implements AutoCloseable {
         term = reply.term();
         reportIntervalNanos = TimeUnit.MILLISECONDS.toNanos(reply.nextReportMillis());
         bucket.setBytesPerSecond(reply.bytesPerSecond());
+        bucket.setLanes(reply.lanes().size());
         if (job == null) {
             job = reply.job().orElse(null);
         }

@@ -3,6 +3,7 @@ package dev.longshore.sidecar;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -43,6 +44,11 @@ final class TaskMeter implements Meter {
         if (cancelled) {
             throw new LoadException(Reason.STOPPED, "The task was withdrawn before it ended.");
         }
+    }
+
+    @Override
+    public OptionalLong bytesPerSecond() {
+        return bucket.share();
     }
 
     void cancel() {

@@ -1,5 +1,6 @@
 package dev.longshore.sidecar;
 
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 /** One rate limit for all lanes. Bytes are taken first and waited for afterwards, in the order of taking. */
@@ -8,6 +9,7 @@ final class TokenBucket {
 
     private final LongSupplier nanoClock;
     private long bytesPerSecond;
+    private int lanes = 1;
     private long refilledNanos;
     // Running totals, so that a waiting lane keeps its place when the rate changes.
     private double earnedBytes;
@@ -22,6 +24,15 @@ final class TokenBucket {
     synchronized void setBytesPerSecond(long limit) {
         refill();
         bytesPerSecond = limit;
+    }
+
+    synchronized void setLanes(int count) {
+        lanes = Math.max(1, count);
+    }
+
+    /** What each lane gets while all of them read. */
+    synchronized OptionalLong share() {
+        return bytesPerSecond <= 0 ? OptionalLong.empty() : OptionalLong.of(bytesPerSecond / lanes);
     }
 
     /** Returns the ticket to wait for. */

@@ -13,6 +13,7 @@ import dev.longshore.protocol.Snapshot;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
 import dev.longshore.protocol.Task;
+import dev.longshore.protocol.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +39,8 @@ final class ScriptedOperator implements AutoCloseable {
                     Map.of()),
             new Endpoint("target", "memory:", "", Optional.empty(), Map.of()),
             List.of(new TableRule("", "*", List.of(), "", Mode.CREATE)),
-            60_000);
+            60_000,
+            Timeouts.NONE);
 
     final MemoryPlugin plugin = new MemoryPlugin();
     final Map<Long, Reply.Order> orders = new TreeMap<>();

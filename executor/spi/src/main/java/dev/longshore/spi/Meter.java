@@ -1,5 +1,7 @@
 package dev.longshore.spi;
 
+import java.util.OptionalLong;
+
 /** A lane's hold on a running task. Its methods throw {@link LoadException} once the task must stop. */
 public interface Meter {
     /** A source calls this about every 64 KiB and at its end. It blocks to hold a rate limit. */
@@ -7,4 +9,9 @@ public interface Meter {
 
     /** A target calls this last before each commit: a lane whose lease has run out commits nothing. */
     void checkLease();
+
+    /** About the pace that the rate limit leaves this lane now, if there is a limit. */
+    default OptionalLong bytesPerSecond() {
+        return OptionalLong.empty();
+    }
 }

@@ -1,6 +1,7 @@
 package dev.longshore.spi;
 
 import dev.longshore.protocol.Endpoint;
+import dev.longshore.protocol.Timeouts;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -8,6 +9,12 @@ import java.util.Optional;
  * @param owner names the job's staging and records in a target
  * @param connectionName how the connection names itself to the server
  * @param timeout how long the server may wait for this session, when silent, before ending it
+ * @param patience how long this session waits for a silent server
  */
 public record SessionSettings(
-        Endpoint endpoint, Optional<Credentials> credentials, String owner, String connectionName, Duration timeout) {}
+        Endpoint endpoint,
+        Optional<Credentials> credentials,
+        String owner,
+        String connectionName,
+        Duration timeout,
+        Timeouts patience) {}

@@ -9,6 +9,7 @@ import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.JobDefinition;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
+import dev.longshore.protocol.Timeouts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +33,7 @@ public record JobSettings(
         boolean stopOnFailure,
         boolean dryRun,
         int connectionsPerPod,
+        Timeouts timeouts,
         Limits limits) {
 
     /** The part that may change while the job runs. */
@@ -68,6 +70,17 @@ public record JobSettings(
                 spec.failurePolicy() == LoadJobSpec.FailurePolicy.Stop,
                 spec.dryRun(),
                 Fields.within("spec.executor.connections", spec.executor().connections(), 1, 64),
+                new Timeouts(
+                        Fields.within(
+                                "spec.stallTimeoutSeconds",
+                                spec.stallTimeoutSeconds(),
+                                1,
+                                LoadJobSpec.MAX_TIMEOUT_SECONDS),
+                        Fields.within(
+                                "spec.publishTimeoutSeconds",
+                                spec.publishTimeoutSeconds(),
+                                1,
+                                LoadJobSpec.MAX_TIMEOUT_SECONDS)),
                 new Limits(
                         Fields.within("spec.source.maxConnections", source.maxConnections(), 1, 1000),
                         Fields.within("spec.maxConcurrency", spec.maxConcurrency(), 1, 1000),
@@ -102,6 +115,7 @@ public record JobSettings(
                 stopOnFailure,
                 true,
                 connectionsPerPod,
+                timeouts,
                 limits);
     }
 
@@ -118,12 +132,19 @@ public record JobSettings(
                 stopOnFailure,
                 dryRun,
                 connectionsPerPod,
+                timeouts,
                 changed);
     }
 
     JobDefinition definition(Duration sessionTimeout) {
         return new JobDefinition(
-                owner, "longshore/" + namespace + "/" + name, source, target, tables, sessionTimeout.toMillis());
+                owner,
+                "longshore/" + namespace + "/" + name,
+                source,
+                target,
+                tables,
+                sessionTimeout.toMillis(),
+                timeouts);
     }
 
     /** A name for one of the job's objects, short enough for a host name. */

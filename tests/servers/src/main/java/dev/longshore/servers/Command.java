@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** A program that is run to its end. */
@@ -15,7 +16,12 @@ public final class Command {
     private final ProcessBuilder builder;
     private String input = "";
 
-    public record Result(int exitCode, String output, String errors) {}
+    public record Result(int exitCode, String output, String errors) {
+        /** What it said, if it failed. */
+        public Optional<String> complaint() {
+            return exitCode == 0 ? Optional.empty() : Optional.of(errors.strip());
+        }
+    }
 
     public Command(List<String> words) {
         builder = new ProcessBuilder(List.copyOf(words));
@@ -44,6 +50,11 @@ public final class Command {
                     .formatted(builder.command(), result.exitCode(), result.output(), result.errors()));
         }
         return result.output().strip();
+    }
+
+    /** Leaves it running, for the caller to end. */
+    Process start(Path log) throws IOException {
+        return builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     }
 
     public Result run() {

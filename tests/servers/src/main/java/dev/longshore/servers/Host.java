@@ -37,6 +37,15 @@ public record Host(String address, List<String> launcher) {
     /** A server's command. Servers refuse to run as root, so root hands them and their folder to another user. */
     Command serverCommand(Path folder, List<String> words) {
         List<String> line = new ArrayList<>(launcher);
+        handToServers(folder);
+        if (ROOT) {
+            line.addAll(List.of("setpriv", "--reuid", UNPRIVILEGED_USER, "--regid", "65534", "--clear-groups"));
+        }
+        line.addAll(words);
+        return new Command(line).in(folder);
+    }
+
+    static void handToServers(Path folder) {
         if (ROOT) {
             try {
                 Files.setOwner(
@@ -47,9 +56,6 @@ public record Host(String address, List<String> launcher) {
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-            line.addAll(List.of("setpriv", "--reuid", UNPRIVILEGED_USER, "--regid", "65534", "--clear-groups"));
         }
-        line.addAll(words);
-        return new Command(line).in(folder);
     }
 }

@@ -25,12 +25,13 @@ public final class PostgresServer implements AutoCloseable {
     private final Host host;
     private final Path programs;
     private final int port = Host.unusedPort();
-    private final String password = UUID.randomUUID().toString();
+    private final String password;
     private final ScratchFolder folder = new ScratchFolder("postgresql");
     private final AtomicInteger databases = new AtomicInteger();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private PostgresServer(int version, Host host) {
+    private PostgresServer(int version, Host host, String password) {
+        this.password = password;
         this.version = version;
         this.host = host;
         String installer = Checkout.file("deploy/dev/install-postgresql").toString();
@@ -48,7 +49,8 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     public static PostgresServer start(int version, Map<String, String> settings, Host host) {
-        PostgresServer server = new PostgresServer(version, host);
+        PostgresServer server =
+                new PostgresServer(version, host, UUID.randomUUID().toString());
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         try {
             server.initialize(settings);
@@ -71,6 +73,44 @@ public final class PostgresServer implements AutoCloseable {
                         "--locale=C",
                         "--no-sync")
                 .output();
+        configure(extraSettings);
+    }
+
+    /** A hot standby that streams from this server, with these lines added to postgresql.conf. */
+    public PostgresServer startStandby(Map<String, String> settings) {
+        PostgresServer standby = new PostgresServer(version, host, password);
+        Runtime.getRuntime().addShutdownHook(new Thread(standby::close));
+        standby.serverCommand(
+                        "pg_basebackup",
+                        "--pgdata=data",
+                        "--host=" + host(),
+                        "--port=" + port,
+                        "--username=" + SUPERUSER,
+                        "--checkpoint=fast",
+                        "--write-recovery-conf",
+                        "--no-sync")
+                .environment("PGPASSWORD", password)
+                .output();
+        try {
+            standby.configure(settings);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        standby.startAgain();
+        return standby;
+    }
+
+    /** Restarts the server with its write-ahead log on that disk. */
+    public void moveWalTo(SmallDisk disk) {
+        stop();
+        String moved = disk.path().resolve("pg_wal").toString();
+        host.serverCommand(folder.path(), List.of("mv", "data/pg_wal", moved)).output();
+        host.serverCommand(folder.path(), List.of("ln", "-s", moved, "data/pg_wal"))
+                .output();
+        startAgain();
+    }
+
+    private void configure(Map<String, String> extraSettings) throws IOException {
         Map<String, String> settings = new TreeMap<>(Map.of(
                 "listen_addresses", host.address(),
                 "port", String.valueOf(port),
@@ -87,7 +127,7 @@ public final class PostgresServer implements AutoCloseable {
                         .map(s -> "%s = '%s'".formatted(s.getKey(), s.getValue().replace("'", "''")))
                         .toList(),
                 StandardOpenOption.APPEND);
-        Files.writeString(folder.path().resolve("data/pg_hba.conf"), "host all all all scram-sha-256\n");
+        Files.writeString(folder.path().resolve("data/pg_hba.conf"), "host all,replication all all scram-sha-256\n");
     }
 
     public int version() {
@@ -147,6 +187,10 @@ public final class PostgresServer implements AutoCloseable {
         if (serverCommand("pg_ctl", "start", "--pgdata=data", "--log=log").run().exitCode() != 0) {
             throw new IllegalStateException("PostgreSQL " + version + " did not start:\n" + log());
         }
+    }
+
+    public boolean running() {
+        return serverCommand("pg_ctl", "status", "--pgdata=data").run().exitCode() == 0;
     }
 
     public void restart() {

@@ -65,7 +65,8 @@ public final class FileTarget implements Target {
                 settings.credentials(),
                 settings.owner(),
                 settings.connectionName(),
-                settings.timeout());
+                settings.timeout(),
+                settings.patience());
     }
 
     private boolean standingIn() {

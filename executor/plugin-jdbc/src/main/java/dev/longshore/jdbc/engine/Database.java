@@ -50,6 +50,8 @@ public final class Database {
     private final ReentrantLock inUse = new ReentrantLock();
 
     private String schema = "";
+    private String transactionSetUp = "";
+    private boolean publishing;
     private volatile boolean broken;
     private volatile @Nullable Statement running;
 
@@ -71,6 +73,7 @@ public final class Database {
             physical = connect(dialect, settings, role);
             database = new Database(dialect, settings, role, physical);
             database.schema = dialect.start(database, role);
+            dialect.limitSilence(physical, settings.patience().stallSeconds());
             started = true;
             return database;
         } catch (SQLException e) {
@@ -145,6 +148,9 @@ public final class Database {
         } catch (SQLException e) {
             throw failure(doing, e);
         } finally {
+            if (publishing && !broken()) {
+                orBreak(this::expectPromptAnswers);
+            }
             inUse.unlock();
         }
     }
@@ -156,7 +162,42 @@ public final class Database {
         });
     }
 
+    /** Until this call ends, statements may work for long in silence, as building a key or moving rows does. */
+    public void expectLongStatements() throws SQLException {
+        publishing = true;
+        dialect.limitSilence(physical, settings.patience().publishSeconds());
+    }
+
+    public void expectPromptAnswers() throws SQLException {
+        publishing = false;
+        dialect.limitSilence(physical, settings.patience().stallSeconds());
+    }
+
+    /**
+     * For a session that may keep nothing between transactions, as behind a pooler: this statement opens each of them,
+     * and a target runs no statement outside one.
+     */
+    public void setUpTransactionsWith(String sql) {
+        transactionSetUp = sql;
+    }
+
+    /** Whoever begins a transaction calls this first. */
+    public void setUpTransaction() throws SQLException {
+        if (!transactionSetUp.isEmpty()) {
+            execute(transactionSetUp);
+        }
+    }
+
+    private <T> T withSettings(Work<T> statement) throws SQLException {
+        boolean bare = role == Role.TARGET && !transactionSetUp.isEmpty() && connection.getAutoCommit();
+        return bare ? transaction(statement) : statement.run();
+    }
+
     public LoadException failure(String doing, SQLException error) {
+        if (SqlErrors.timedOut(error)) {
+            broken = true;
+            return errors.stalled(doing, error, publishing);
+        }
         if (reason(error) == Reason.CONNECTION_LOST) {
             broken = true;
         }
@@ -193,6 +234,7 @@ public final class Database {
         dialect.begin(this, role);
         boolean committed = false;
         try {
+            setUpTransaction();
             T result = work.run();
             requireUsable();
             dialect.end(this, true);
@@ -208,7 +250,10 @@ public final class Database {
     /** Runs clean-up without which the session's state is unknown: if it fails, the session is broken. */
     public void orBreak(Action cleanUp) {
         try {
-            cleanUp.run();
+            // On a connection that died in the middle of a COPY, the driver would wait for that to end.
+            if (!physical.isClosed()) {
+                cleanUp.run();
+            }
         } catch (SQLException e) {
             LOG.debug("Giving up the session", e);
             broken = true;
@@ -217,10 +262,12 @@ public final class Database {
     }
 
     public void execute(String sql) throws SQLException {
-        try (Statement statement = watched(connection.createStatement())) {
-            statement.setEscapeProcessing(false);
-            statement.execute(sql);
-        }
+        withSettings(() -> {
+            try (Statement statement = watched(connection.createStatement())) {
+                statement.setEscapeProcessing(false);
+                return statement.execute(sql);
+            }
+        });
     }
 
     /** In one round trip, where the driver can. */
@@ -231,30 +278,36 @@ public final class Database {
             }
             return;
         }
-        try (Statement batch = watched(connection.createStatement())) {
-            batch.setEscapeProcessing(false);
-            for (String sql : statements) {
-                batch.addBatch(sql);
+        withSettings(() -> {
+            try (Statement batch = watched(connection.createStatement())) {
+                batch.setEscapeProcessing(false);
+                for (String sql : statements) {
+                    batch.addBatch(sql);
+                }
+                return batch.executeBatch();
             }
-            batch.executeBatch();
-        }
+        });
     }
 
     int update(String sql, Object... parameters) throws SQLException {
-        try (PreparedStatement statement = prepare(sql, parameters)) {
-            return statement.executeUpdate();
-        }
+        return withSettings(() -> {
+            try (PreparedStatement statement = prepare(sql, parameters)) {
+                return statement.executeUpdate();
+            }
+        });
     }
 
     public <T> List<T> query(String sql, RowMapper<T> mapper, Object... parameters) throws SQLException {
-        try (PreparedStatement statement = prepare(sql, parameters);
-                ResultSet rows = statement.executeQuery()) {
-            List<T> results = new ArrayList<>();
-            while (rows.next()) {
-                results.add(mapper.map(rows));
+        return withSettings(() -> {
+            try (PreparedStatement statement = prepare(sql, parameters);
+                    ResultSet rows = statement.executeQuery()) {
+                List<T> results = new ArrayList<>();
+                while (rows.next()) {
+                    results.add(mapper.map(rows));
+                }
+                return results;
             }
-            return results;
-        }
+        });
     }
 
     public List<String> strings(String sql, Object... parameters) throws SQLException {

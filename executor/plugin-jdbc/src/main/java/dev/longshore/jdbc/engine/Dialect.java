@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Properties;
 
-/** How to connect to one kind of database, and read its catalog and its rows. It holds no state of a session. */
+/** How to connect to one kind of database, and read its catalog and its rows. Each session has its own. */
 public interface Dialect {
     /** Called only for the dialect that the URL picks, so that no other driver's classes load. */
     Driver driver();
@@ -30,6 +30,14 @@ public interface Dialect {
     /** Whether a batch of statements saves round trips, stops at the first error and reports that error whole. */
     default boolean pipelinesStatements() {
         return false;
+    }
+
+    /** Makes a call fail once the server has been silent for this long; 0 for never. An embedded database can't be. */
+    default void limitSilence(Connection connection, int seconds) throws SQLException {}
+
+    /** What the user can do about this error, where the reason alone doesn't tell. It begins in lower case. */
+    default Optional<String> remedy(SQLException error, Reason reason) {
+        return Optional.empty();
     }
 
     default void keepAlive(Connection connection) throws SQLException {}

@@ -94,6 +94,7 @@ final class Publisher {
             List<RowMover.Move> moves = new ArrayList<>();
             for (Pending pending : unit) {
                 records.publish(pending.publication(), epoch);
+                database.expectLongStatements();
                 long staged = database.number("SELECT COUNT(*) FROM " + database.qualify(pending.staging()));
                 if (staged != pending.publication().rows()) {
                     throw JobRecords.stagingLost(
@@ -175,6 +176,7 @@ final class Publisher {
                         loaded.target(), JobRecords.State.PUBLISHED, epoch, "", loaded.rows(), loaded.bytes()));
                 publications.add(loaded);
             }
+            database.expectLongStatements();
             mover.move(moves);
             meter.checkLease();
             return publications;
@@ -185,6 +187,7 @@ final class Publisher {
         if (!layout.exists() && layout.columns().stream().noneMatch(TargetColumn::needsCast)) {
             database.execute(statements.createTarget(layout));
             Publication loaded = dialect.fill(database, layout.name(), layout, feed);
+            database.expectLongStatements();
             database.execute(statements.addKey(layout));
             return loaded;
         }

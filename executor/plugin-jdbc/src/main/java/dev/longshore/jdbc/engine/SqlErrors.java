@@ -6,9 +6,12 @@ import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Credentials;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.SessionSettings;
+import java.net.SocketTimeoutException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The one place where a database's error becomes a reason and a sentence that says which end failed. */
 final class SqlErrors {
@@ -49,6 +52,13 @@ final class SqlErrors {
             reason = Reason.UNUSABLE_DATABASE;
         }
         String end = settings.endpoint().field();
+        if (timedOut(error)) {
+            return new LoadException(
+                    Reason.UNREACHABLE,
+                    "The " + end + " doesn't answer (" + detail(error)
+                            + "); check that it isn't hung, and the host and port in " + end + ".url.",
+                    error);
+        }
         String what = reason == Reason.AUTHENTICATION_FAILED ? " refused the login" : " can't be connected to";
         return failure(reason, "The " + end + what, error);
     }
@@ -59,15 +69,37 @@ final class SqlErrors {
         return failure(reason, "The " + settings.endpoint().field() + " failed while " + doing, error);
     }
 
+    static boolean timedOut(SQLException error) {
+        return Stream.iterate((Throwable) unchained(error), Objects::nonNull, Throwable::getCause)
+                .anyMatch(SocketTimeoutException.class::isInstance);
+    }
+
+    LoadException stalled(String doing, SQLException error, boolean publishing) {
+        return new LoadException(
+                Reason.STALLED,
+                "The %s was silent for %d s while %s; if it is only slow, raise spec.%s."
+                        .formatted(
+                                settings.endpoint().field(),
+                                publishing
+                                        ? settings.patience().publishSeconds()
+                                        : settings.patience().stallSeconds(),
+                                doing,
+                                publishing ? "publishTimeoutSeconds" : "stallTimeoutSeconds"),
+                error);
+    }
+
     private LoadException failure(Reason reason, String what, SQLException error) {
-        return new LoadException(reason, what + " (" + detail(error) + ")" + remedy(reason) + ".", error);
+        String remedy = dialect.remedy(unchained(error), reason)
+                .map(words -> "; " + words)
+                .orElseGet(() -> remedy(reason));
+        return new LoadException(reason, what + " (" + detail(error) + ")" + remedy + ".", error);
     }
 
     private String remedy(Reason reason) {
         String end = settings.endpoint().field();
         return switch (reason) {
             case AUTHENTICATION_FAILED -> "; check the user name and password in " + end + ".secretRef";
-            case UNREACHABLE -> "; check the host and port in " + end + ".url";
+            case UNREACHABLE -> "; check that it is running, and the host and port in " + end + ".url";
             case UNUSABLE_DATABASE -> "; check " + end + ".url and " + end + ".schema";
             case PERMISSION_DENIED -> "; grant the " + end + "'s account what it lacks";
             case OUT_OF_SPACE -> "; free some space there";

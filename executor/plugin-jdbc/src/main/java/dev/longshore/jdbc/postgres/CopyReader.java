@@ -7,6 +7,7 @@ import dev.longshore.spi.BulkWriter;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.Sink;
 import dev.longshore.spi.SourceTable;
+import java.sql.Connection;
 import java.sql.SQLException;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -39,6 +40,12 @@ final class CopyReader {
             }
         } catch (RuntimeException e) {
             database.orBreak(() -> stop(connection, copy));
+            throw e;
+        } catch (SQLException e) {
+            if (copy.isActive()) {
+                // The connection failed, and not the query.
+                database.orBreak(() -> ((Connection) connection).abort(Runnable::run));
+            }
             throw e;
         } catch (OutOfMemoryError e) {
             // The driver may have stopped in the middle of a message.

@@ -41,6 +41,7 @@ final class CopySink implements Sink, RowWriter {
     /** @param bytes a buffer of {@link #BUFFER_BYTES} that is free for this call */
     static Publication fill(Database database, String table, Layout layout, Feed feed, byte[] bytes)
             throws SQLException {
+        database.expectPromptAnswers();
         CopyIn copy = database.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()

@@ -71,7 +71,7 @@ final class Cutter {
                         table(found),
                         choice.column().get(),
                         rule.strategy(),
-                        sample(found, size, slices),
+                        sample(found, choice.column().get(), size, slices),
                         size.bytes(),
                         slices);
     }
@@ -119,25 +119,26 @@ final class Cutter {
         }
         Size size = viewSizes.get(found.name());
         if (size == null) {
-            long rows = database.number("SELECT count(*) FROM " + found.from());
+            long rows = database.number("SELECT count(*) FROM " + GivingWay.around("SELECT true FROM " + found.from()));
             long width = database.number("SELECT avg(pg_column_size(sample.*))::bigint FROM (SELECT * FROM "
-                    + found.from() + " LIMIT " + ROWS_FOR_WIDTH + ") sample");
+                    + GivingWay.around("SELECT * FROM " + found.from()) + " LIMIT " + ROWS_FOR_WIDTH + ") sample");
             size = new Size(rows * width, rows / ROWS_PER_PAGE, List.of());
             viewSizes.put(found.name(), size);
         }
         return size;
     }
 
-    private static String sample(SourceCatalog.Found found, Size size, int slices) {
+    private String sample(SourceCatalog.Found found, Column column, Size size, int slices) {
+        String givingWay = GivingWay.condition(database.quote(column.name()));
         long wanted = Math.max(MIN_SAMPLED_PAGES, Math.min(MAX_SAMPLED_PAGES, (long) slices * SAMPLED_PAGES_PER_SLICE));
         if (size.units() <= wanted) {
-            return found.from();
+            return found.from() + " WHERE " + givingWay;
         }
         double fraction = (double) wanted / size.units();
         return found.from()
                 + (size.heap()
-                        ? " TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (0)"
-                        : " WHERE random() < " + fraction);
+                        ? " TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (0) WHERE " + givingWay
+                        : " WHERE CASE WHEN " + givingWay + " THEN random() < " + fraction + " END");
     }
 
     private static SourceTable table(SourceCatalog.Found found) {

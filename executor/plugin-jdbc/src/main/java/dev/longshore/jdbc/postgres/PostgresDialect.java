@@ -29,7 +29,25 @@ class PostgresDialect implements Dialect {
     private static final int CONNECT_SECONDS = 5;
     private static final int LOGIN_SECONDS = 10;
     private static final Executor DIRECTLY = Runnable::run;
+    private static final Pattern POOLER_LOST_SERVER = Pattern.compile(
+            "server conn crashed|cannot connect to server|server login has been failing|client_login_timeout");
     private static final Pattern COPY_PLACE = Pattern.compile("COPY .*?, line (\\d+)(, column [^:\\n]*)?");
+
+    /** Over the second after which autovacuum gives way to us, and short, since others queue behind a lock that we await. */
+    private static final String LOCK_TIMEOUT = "2s";
+
+    private static final String RECOVERY_CONFLICT = "40001";
+
+    /** The driver has set the JVM's zone, which would change what views and defaults make of times. */
+    private static final String TIME_ZONE = """
+            SELECT coalesce((
+              SELECT substr(setting, 10) FROM pg_catalog.pg_db_role_setting, unnest(setconfig) setting
+              WHERE setting ILIKE 'timezone=%'
+                AND setrole IN (0, (SELECT oid FROM pg_catalog.pg_roles WHERE rolname = session_user))
+                AND setdatabase IN (0, (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()))
+              ORDER BY setrole DESC, setdatabase DESC LIMIT 1), 'UTC')""";
+
+    private boolean standby;
 
     @Override
     public Driver driver() {
@@ -44,6 +62,7 @@ class PostgresDialect implements Dialect {
         properties.putIfAbsent("cancelSignalTimeout", Integer.toString(CONNECT_SECONDS));
         // Bounds the login only. The driver's loginTimeout would go on connecting in the background.
         properties.setProperty("socketTimeout", Integer.toString(LOGIN_SECONDS));
+        properties.putIfAbsent("socketFactory", ImpatientSockets.class.getName());
         properties.putIfAbsent("tcpKeepAlive", "true");
         properties.putIfAbsent("maxSendBufferSize", Integer.toString(CopySink.BUFFER_BYTES));
         // Our DDL changes no query's result type, and preparing them all again after each table is slow.
@@ -54,22 +73,7 @@ class PostgresDialect implements Dialect {
 
     @Override
     public String start(Database database, Role role) throws SQLException {
-        Map<String, String> settings = serverSettings(database.settings(), role);
-        // A setting that this server's version lacks is skipped.
-        database.strings(
-                "SELECT pg_catalog.set_config(name, value, false) FROM unnest(?::text[], ?::text[]) s(name, value)"
-                        + " WHERE pg_catalog.current_setting(name, true) IS NOT NULL"
-                        + " AND (name <> 'client_connection_check_interval' OR pg_catalog.version() !~* 'windows|visual c|mingw')",
-                settings.keySet().toArray(String[]::new),
-                settings.values().toArray(String[]::new));
-        // The driver has set the JVM's zone, which would change what views and defaults make of times.
-        database.strings("""
-                SELECT pg_catalog.set_config('TimeZone', coalesce((
-                  SELECT substr(setting, 10) FROM pg_catalog.pg_db_role_setting, unnest(setconfig) setting
-                  WHERE setting ILIKE 'timezone=%'
-                    AND setrole IN (0, (SELECT oid FROM pg_catalog.pg_roles WHERE rolname = session_user))
-                    AND setdatabase IN (0, (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()))
-                  ORDER BY setrole DESC, setdatabase DESC LIMIT 1), 'UTC'), false)""");
+        applySettings(database, role);
         String wanted = database.settings().endpoint().schema();
         List<String> schemas = database.query(
                 "SELECT nspname, has_schema_privilege(oid, 'CREATE'), current_setting('transaction_read_only')::boolean"
@@ -89,8 +93,44 @@ class PostgresDialect implements Dialect {
                     return row.getString(1);
                 },
                 wanted);
-        database.connection().setNetworkTimeout(DIRECTLY, 0);
         return schemas.stream().findFirst().orElseThrow(() -> database.missingSchema(wanted));
+    }
+
+    private void applySettings(Database database, Role role) throws SQLException {
+        record Server(int process, boolean standby, String timeZone) {}
+        PGConnection connection = database.connection().unwrap(PGConnection.class);
+        Server server = database.query(
+                        "SELECT pg_catalog.pg_backend_pid(), pg_catalog.pg_is_in_recovery(), (" + TIME_ZONE + ")",
+                        row -> new Server(row.getInt(1), row.getBoolean(2), row.getString(3)))
+                .get(0);
+        standby = server.standby();
+        // A pooler announces a process id of its own making. Its mode can't be seen from one connection, so the session
+        // is taken to be another client's after each transaction.
+        boolean pooled = server.process() != connection.getBackendPID();
+        if (pooled) {
+            connection.setPrepareThreshold(0);
+        }
+        Map<String, String> settings = serverSettings(database.settings(), role);
+        settings.put("TimeZone", server.timeZone());
+        // A setting that this server's version lacks is skipped.
+        String apply = database.strings(
+                        """
+                SELECT 'SELECT ' || string_agg(format('pg_catalog.set_config(%L, %L, %L)', name, value, ?::boolean), ', ')
+                FROM unnest(?::text[], ?::text[]) s(name, value)
+                WHERE pg_catalog.current_setting(name, true) IS NOT NULL
+                  AND (name <> 'client_connection_check_interval' OR pg_catalog.version() !~* 'windows|visual c|mingw')""",
+                        pooled,
+                        settings.keySet().toArray(String[]::new),
+                        settings.values().toArray(String[]::new))
+                .get(0);
+        if (pooled) {
+            // Fails now if the pooler allows no transactions.
+            database.execute("BEGIN");
+            database.execute("ROLLBACK");
+            database.setUpTransactionsWith(apply);
+        } else {
+            database.execute(apply);
+        }
     }
 
     private static Map<String, String> serverSettings(SessionSettings session, Role role) {
@@ -100,7 +140,7 @@ class PostgresDialect implements Dialect {
         settings.put("application_name", session.connectionName());
         // A policy fails the load instead of hiding rows.
         settings.put("row_security", "off");
-        settings.put("lock_timeout", "5s");
+        settings.put("lock_timeout", LOCK_TIMEOUT);
         settings.put("statement_timeout", "0");
         settings.put("transaction_timeout", "0");
         settings.put("default_transaction_isolation", "read committed");
@@ -130,11 +170,13 @@ class PostgresDialect implements Dialect {
 
     @Override
     public Optional<Reason> classify(SQLException error) {
+        if (GivingWay.waiter(error).isPresent()) {
+            return Optional.of(Reason.LOCK_CONFLICT);
+        }
         return Optional.ofNullable(
                 switch (requireNonNullElse(error.getSQLState(), "")) {
                     case "08004" -> Reason.AUTHENTICATION_FAILED;
-                    // A malformed value within a COPY, which leaves the connection as it was.
-                    case "08P01" -> Reason.DATABASE_ERROR;
+                    case "08P01" -> protocolViolation(String.valueOf(error.getMessage()));
                     case "25006" -> Reason.UNUSABLE_DATABASE;
                     case "25P03", "25P04", "57P01", "57P02", "57P03", "57P05" -> Reason.CONNECTION_LOST;
                     case "42501" -> Reason.PERMISSION_DENIED;
@@ -146,8 +188,42 @@ class PostgresDialect implements Dialect {
                 });
     }
 
+    /** PgBouncer gives all its errors this state. From a server it is a malformed value in a COPY, which breaks nothing. */
+    private static Reason protocolViolation(String message) {
+        if (message.contains("authentication failed")) {
+            return Reason.AUTHENTICATION_FAILED;
+        }
+        if (message.contains("no more connections allowed") || message.contains("query_wait_timeout")) {
+            return Reason.TOO_MANY_CONNECTIONS;
+        }
+        return POOLER_LOST_SERVER.matcher(message).find() ? Reason.CONNECTION_LOST : Reason.DATABASE_ERROR;
+    }
+
+    @Override
+    public Optional<String> remedy(SQLException error, Reason reason) {
+        if (String.valueOf(error.getMessage()).contains("statement pooling")) {
+            return Optional.of("a load needs transactions, so give this database pool_mode transaction or session");
+        }
+        // A conflict often ends the session, and in the middle of a COPY the driver drops the server's last words.
+        if (standby && (reason == Reason.CONNECTION_LOST || RECOVERY_CONFLICT.equals(error.getSQLState()))) {
+            return Optional.of(
+                    "a standby ends a read that holds up its recovery, so turn on hot_standby_feedback or raise"
+                            + " max_standby_streaming_delay there, or read from the primary");
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void limitSilence(Connection connection, int seconds) throws SQLException {
+        connection.setNetworkTimeout(DIRECTLY, Math.multiplyExact(seconds, 1000));
+    }
+
     @Override
     public String explain(SQLException error) {
+        Optional<String> waiter = GivingWay.waiter(error);
+        if (waiter.isPresent()) {
+            return "Longshore gave way to process " + waiter.get() + ", which waits to lock what it was reading";
+        }
         ServerErrorMessage server = error instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
         if (server != null) {
             Matcher place = COPY_PLACE.matcher(requireNonNullElse(server.getWhere(), ""));

@@ -98,6 +98,7 @@ public final class PostgresSource extends JdbcSession implements Source {
     private String enterSnapshot(String begin) throws SQLException {
         try {
             database.execute(begin);
+            database.setUpTransaction();
             // Exported before the savepoint, since a subtransaction can't export.
             String token =
                     database.strings("SELECT pg_catalog.pg_export_snapshot()").get(0);
@@ -137,13 +138,12 @@ public final class PostgresSource extends JdbcSession implements Source {
                 // Stale statistics could make each split scan the whole table.
                 database.execute("SET LOCAL enable_seqscan = off");
             }
-            CopyReader.read(
-                    database,
-                    "SELECT " + found.selectList() + " FROM " + found.from() + where,
-                    table,
-                    split,
-                    sink,
-                    meter);
+            String query = "SELECT " + found.selectList() + " FROM " + found.from() + where;
+            if (meter.bytesPerSecond().orElse(Long.MAX_VALUE) <= TrickleReader.FASTEST_BYTES_PER_SECOND) {
+                TrickleReader.read(database, query, table, split, sink, meter);
+            } else {
+                CopyReader.read(database, "SELECT * FROM " + GivingWay.around(query), table, split, sink, meter);
+            }
             // After the read, whose locks are still held: a partition can be attached between a check and a query.
             if (!catalog.unchanged(found, split)) {
                 throw changed(table.name());
@@ -185,6 +185,7 @@ public final class PostgresSource extends JdbcSession implements Source {
             try {
                 if (!inSnapshot) {
                     database.execute(BEGIN);
+                    database.setUpTransaction();
                 }
                 return work.run();
             } finally {
