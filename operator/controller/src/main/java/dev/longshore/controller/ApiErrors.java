@@ -15,6 +15,10 @@ final class ApiErrors {
         return error.getCode() == HttpURLConnection.HTTP_CONFLICT;
     }
 
+    static boolean notFound(KubernetesClientException error) {
+        return error.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
+    }
+
     /** The server understood the request and won't take it, so sending it again at once is no use. */
     static boolean refusal(KubernetesClientException error) {
         return Set.of(400, 403, 404, 413, 422).contains(error.getCode());

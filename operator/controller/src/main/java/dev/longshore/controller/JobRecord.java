@@ -1,14 +1,16 @@
 package dev.longshore.controller;
 
+import dev.longshore.core.JobUpdate;
 import dev.longshore.crds.LoadJob;
 import dev.longshore.crds.LoadJobStatus;
 import dev.longshore.crds.Phase;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** One LoadJob's stored object, as new as we know it: the cache lags behind our own writes. One thread writes at a time. */
+/** One LoadJob's stored object, as new as we know it: the cache lags behind our own writes. Writers lock it. */
 final class JobRecord {
     private final KubernetesClient client;
     private volatile LoadJob latest;
@@ -24,6 +26,14 @@ final class JobRecord {
     /** Of the spec that the coordinator has. */
     long generation() {
         return generation;
+    }
+
+    String uid() {
+        return latest.getMetadata().getUid();
+    }
+
+    boolean over() {
+        return latest.getStatus() != null && JobUpdate.over(latest.getStatus());
     }
 
     LoadJob latest() {
@@ -47,19 +57,27 @@ final class JobRecord {
         return Duration.between(writtenAt, Instant.now());
     }
 
-    /** Fails with a conflict if the object has changed, so a status is never written for a spec that wasn't seen. */
-    void write(LoadJobStatus status) {
+    /** Returns false if the object has changed or gone, so a status is never written for a spec that wasn't seen. */
+    boolean write(LoadJobStatus status) {
         Optional<Phase> before = Optional.ofNullable(latest.getStatus()).map(LoadJobStatus::phase);
         var changed = new LoadJob();
         changed.setMetadata(latest.getMetadata());
         changed.setSpec(latest.getSpec());
         changed.setStatus(status);
-        latest = client.resource(changed)
-                .lockResourceVersion(latest.getMetadata().getResourceVersion())
-                .updateStatus();
+        try {
+            latest = client.resource(changed)
+                    .lockResourceVersion(latest.getMetadata().getResourceVersion())
+                    .updateStatus();
+        } catch (KubernetesClientException e) {
+            if (ApiErrors.conflict(e) || ApiErrors.notFound(e)) {
+                return false;
+            }
+            throw e;
+        }
         writtenAt = Instant.now();
         if (!before.equals(Optional.of(status.phase()))) {
             PhaseEvents.record(client, latest, status);
         }
+        return true;
     }
 }

@@ -7,6 +7,8 @@ import dev.longshore.core.JobUpdate;
 import dev.longshore.core.Plan;
 import dev.longshore.crds.LoadJob;
 import dev.longshore.crds.LoadJobStatus;
+import dev.longshore.protocol.Failure;
+import dev.longshore.protocol.Reason;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells the coordinator about LoadJobs, and remembers which object each UID belongs to. */
 final class JobRegistry {
     private static final long PAGE = 500;
+    private static final Failure DELETED = new Failure(Reason.STOPPED, "The job was deleted.");
 
     private final KubernetesClient client;
     private final Coordinator coordinator;
@@ -61,29 +64,63 @@ final class JobRegistry {
 
     /** @throws InvalidJobException if the spec is wrong */
     JobRecord register(LoadJob job) {
+        JobRecord record = records.get(job.getMetadata().getUid());
+        if (record == null) {
+            record = add(job);
+        }
+        see(record, job);
+        return record;
+    }
+
+    private JobRecord add(LoadJob job) {
         ObjectMeta metadata = job.getMetadata();
-        String uid = metadata.getUid();
-        JobRecord known = records.get(uid);
-        if (known != null && metadata.getGeneration() <= known.generation()) {
-            return known;
-        }
-        JobSettings settings = JobSettings.of(
-                metadata.getNamespace(),
-                metadata.getName(),
-                JobSettings.ownerOf(JobSettings.identityOf(uid, job.getSpec().takesOver())),
-                job.getSpec());
-        if (known != null) {
-            known.see(job);
-            coordinator.change(uid, settings);
-            return known;
-        }
+        JobSettings settings = settingsOf(job);
         var record = new JobRecord(client, job);
         Optional<LoadJobStatus> status = Optional.ofNullable(job.getStatus());
         Optional<Plan> plan = status.filter(found -> !found.plan().isEmpty())
                 .flatMap(found -> PlanStore.read(client, metadata.getNamespace(), settings.owner(), found.plan()));
-        records.put(uid, record);
-        coordinator.add(uid, Instant.parse(metadata.getCreationTimestamp()), settings, status, plan);
+        records.put(record.uid(), record);
+        coordinator.add(record.uid(), Instant.parse(metadata.getCreationTimestamp()), settings, status, plan);
         return record;
+    }
+
+    private void see(JobRecord record, LoadJob job) {
+        // Under the writer's lock, so that no status decided for the old spec is written with the new version.
+        synchronized (record) {
+            if (job.getMetadata().getGeneration() > record.generation()) {
+                coordinator.change(record.uid(), settingsOf(job));
+            }
+            if (job.isMarkedForDeletion()) {
+                coordinator.stop(record.uid(), DELETED);
+            }
+            record.see(job);
+        }
+    }
+
+    private static JobSettings settingsOf(LoadJob job) {
+        ObjectMeta metadata = job.getMetadata();
+        String identity =
+                JobSettings.identityOf(metadata.getUid(), job.getSpec().takesOver());
+        return JobSettings.of(
+                metadata.getNamespace(), metadata.getName(), JobSettings.ownerOf(identity), job.getSpec());
+    }
+
+    /** After a conflict. The reconciler would hear of the change too, but perhaps behind thousands of others. */
+    void readAgain(JobRecord record) {
+        LoadJob stored = client.resource(record.latest()).get();
+        if (!sameObject(record.latest(), stored)) {
+            forget(record.uid());
+            return;
+        }
+        try {
+            see(record, stored);
+        } catch (InvalidJobException e) {
+            reconcile(record);
+        }
+    }
+
+    Optional<JobRecord> find(String uid) {
+        return Optional.ofNullable(records.get(uid));
     }
 
     void forget(String uid) {
@@ -117,9 +154,8 @@ final class JobRegistry {
                 && other.getMetadata().getUid().equals(job.getMetadata().getUid());
     }
 
-    void trigger(String uid) {
-        Optional.ofNullable(records.get(uid))
-                .ifPresent(record -> triggers.fire(ResourceID.fromResource(record.latest())));
+    void reconcile(JobRecord record) {
+        triggers.fire(ResourceID.fromResource(record.latest()));
     }
 
     Collection<LoadJob> known() {

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.Store;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +29,7 @@ final class Leader {
     private final ExecutorPods pods;
     private final Triggers<LoadQuota> quotaTriggers;
     private final LeaderLease lease;
+    private final WriteQueue writes;
     private volatile boolean leading;
     private volatile boolean resigned;
     private volatile boolean blind;
@@ -46,6 +48,8 @@ final class Leader {
         this.jobs = jobs;
         this.pods = pods;
         this.quotaTriggers = quotaTriggers;
+        var writer = new JobWriter(client, coordinator, jobs, pods);
+        writes = new WriteQueue(uid -> leading() ? jobs.find(uid).flatMap(writer::write) : Optional.of(IDLE_PASS));
     }
 
     /** False until the ledger is rebuilt. A process that was frozen for so long that another may lead ends here. */
@@ -119,7 +123,7 @@ final class Leader {
 
     private void pass() {
         Coordinator.News news = coordinator.pass();
-        news.jobs().forEach(jobs::trigger);
+        news.jobs().forEach(uid -> writes.add(uid, news.queued().contains(uid)));
         news.quotas().forEach(name -> quotaTriggers.fire(new ResourceID(name)));
     }
 

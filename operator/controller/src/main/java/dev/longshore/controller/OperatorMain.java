@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class OperatorMain {
     private static final Logger LOG = LoggerFactory.getLogger(OperatorMain.class);
     private static final int PORT = 8080;
-    private static final int RECONCILER_THREADS = 16;
+    private static final int RECONCILER_THREADS = 4;
 
     private OperatorMain() {}
 
@@ -54,7 +54,7 @@ public final class OperatorMain {
                 .withLeaderElectionConfiguration(election)
                 .withUseSSAToPatchPrimaryResource(false)
                 .withConcurrentReconciliationThreads(RECONCILER_THREADS));
-        operator.register(new LoadJobReconciler(client, coordinator, leader, jobs, pods));
+        operator.register(new LoadJobReconciler(client, leader, jobs));
         operator.register(new LoadQuotaReconciler(client, coordinator, leader, quotaTriggers));
         operator.start();
         HeartbeatEndpoint.start(PORT, new PodTokens(client), pods, coordinator, leader);

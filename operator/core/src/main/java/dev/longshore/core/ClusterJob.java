@@ -194,6 +194,11 @@ final class ClusterJob {
         return news;
     }
 
+    /** As of its last news: it is queued, and had nothing to give back. */
+    boolean onlyWaits() {
+        return announced != null && announced.phase() == Phase.Queued && announced.timesGranted() == 0;
+    }
+
     boolean considered() {
         return announced != null;
     }

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * A new leader must {@link #add} every job, read fresh from the API server, before its first {@link #pass}.
  */
 public final class Coordinator {
-    /** What a pass changed that should be stored now: job UIDs and quota names. */
-    public record News(Set<String> jobs, Set<String> quotas) {}
+    /** What a pass changed that should be stored now: job UIDs, those of them that only wait, and quota names. */
+    public record News(Set<String> jobs, Set<String> queued, Set<String> quotas) {}
 
     private final Terms terms;
     private final int defaultMaxConnections;
@@ -243,9 +243,12 @@ public final class Coordinator {
         allocation.run();
         Map<String, LoadQuotaStatus> before = quotaStatuses;
         quotaStatuses = allocation.statuses();
+        List<ClusterJob> changed =
+                all.stream().filter(entry -> entry.guarded(entry::hasNews)).toList();
         return new News(
-                all.stream()
-                        .filter(entry -> entry.guarded(entry::hasNews))
+                changed.stream().map(entry -> entry.uid).collect(Collectors.toSet()),
+                changed.stream()
+                        .filter(ClusterJob::onlyWaits)
                         .map(entry -> entry.uid)
                         .collect(Collectors.toSet()),
                 quotaStatuses.entrySet().stream()
