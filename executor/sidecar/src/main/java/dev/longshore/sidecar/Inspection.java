@@ -44,6 +44,7 @@ final class Inspection {
         Set<String> published =
                 target.survey().published().stream().map(Publication::target).collect(Collectors.toSet());
 
+        Set<String> targets = tables.stream().map(TableRef::target).collect(Collectors.toSet());
         List<InspectedTable> inspected = new ArrayList<>();
         for (TableRef table : tables) {
             meter.checkLease();
@@ -56,7 +57,7 @@ final class Inspection {
                         described, job.tables().get(table.rule()).split());
                 // A table that an earlier attempt published holds rows, for which Create would refuse it.
                 if (!published.contains(table.target())) {
-                    statements = target.check(TaskRun.targetTable(job, table, described));
+                    statements = target.check(TaskRun.targetTable(job, table, described), targets);
                 }
             } catch (RuntimeException e) {
                 if (sessions.anyBroken() || !concernsOneTable(e)) {

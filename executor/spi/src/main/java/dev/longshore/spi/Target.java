@@ -8,6 +8,7 @@ import dev.longshore.protocol.Split;
 import dev.longshore.protocol.Staging;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A place to load into. It keeps the job's records (staging, receipts, publications), which alone say what is done.
@@ -22,6 +23,11 @@ public interface Target extends Session {
      * nothing.
      */
     List<String> check(TargetTable table);
+
+    /** @param jobTables all that the job loads, which the table's SQL may name before they exist */
+    default List<String> check(TargetTable table, Set<String> jobTables) {
+        return check(table);
+    }
 
     /** What this job has staged and published; nothing if it has no records here. Writes nothing. */
     Outcome.Surveyed survey();

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A target whose file doesn't exist yet. Planning must write nothing, so an empty database in memory stands in for it
@@ -105,6 +106,11 @@ public final class FileTarget implements Target {
     @Override
     public List<String> check(TargetTable table) {
         return current.check(table);
+    }
+
+    @Override
+    public List<String> check(TargetTable table, Set<String> jobTables) {
+        return current.check(table, jobTables);
     }
 
     @Override

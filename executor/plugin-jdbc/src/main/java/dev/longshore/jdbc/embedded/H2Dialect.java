@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.longshore.jdbc.engine.BatchInsert;
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.ForeignKey;
 import dev.longshore.jdbc.engine.Layout;
 import dev.longshore.jdbc.engine.ParameterWriter;
 import dev.longshore.jdbc.engine.Role;
 import dev.longshore.jdbc.engine.SourceDialect;
+import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.jdbc.engine.TargetColumn;
 import dev.longshore.jdbc.engine.TargetDialect;
+import dev.longshore.jdbc.engine.UniqueKey;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
@@ -19,23 +22,29 @@ import dev.longshore.spi.Feed;
 import dev.longshore.spi.NativeType;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.TableShape;
-import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /** H2, in a file, in memory or as a server. Its DDL commits by itself. */
 public final class H2Dialect implements SourceDialect, FileDialect {
     private static final String FAMILY = "h2";
     private static final long UNLIMITED_LENGTH = 1_000_000_000;
+    private static final SqlSyntax SYNTAX = new SqlSyntax(
+            Pattern.compile("'[^']*+'|\"[^\"]*+\"|`[^`]*+`|\\$\\$.*?\\$\\$", Pattern.DOTALL),
+            Pattern.compile("(--|//)[^\\n\\r]*+"),
+            true,
+            Pattern.compile("[( ]*+(SELECT|INSERT|UPDATE|DELETE|MERGE|WITH|VALUES|TABLE|CALL) "),
+            "H2 commits at DDL and TRUNCATE too, so use only queries, INSERT, UPDATE, DELETE, MERGE and CALL");
 
     @Override
     public Driver driver() {
@@ -280,18 +289,50 @@ public final class H2Dialect implements SourceDialect, FileDialect {
     }
 
     @Override
-    public List<Referrer> referrers(Database database, String table) throws SQLException {
-        List<Referrer> referrers = new ArrayList<>();
-        try (ResultSet keys = database.connection().getMetaData().getExportedKeys(null, database.schema(), table)) {
-            while (keys.next()) {
-                int rule = keys.getInt("DELETE_RULE");
-                referrers.add(new Referrer(
-                        keys.getString("FKTABLE_SCHEM"),
-                        keys.getString("FKTABLE_NAME"),
-                        rule != DatabaseMetaData.importedKeyRestrict && rule != DatabaseMetaData.importedKeyNoAction));
-            }
+    public List<ForeignKey> referrers(Database database, String table) throws SQLException {
+        return H2Keys.referrers(database, table);
+    }
+
+    @Override
+    public List<UniqueKey> uniqueKeys(Database database, String table) throws SQLException {
+        return H2Keys.unique(database, table);
+    }
+
+    @Override
+    public List<String> fixedColumns(Database database, String table) throws SQLException {
+        return database.strings(
+                "SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS"
+                        + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND IDENTITY_GENERATION = 'ALWAYS'",
+                database.schema(),
+                table);
+    }
+
+    @Override
+    public boolean checksKeysRowByRow() {
+        return true;
+    }
+
+    @Override
+    public SqlSyntax syntax() {
+        return SYNTAX;
+    }
+
+    @Override
+    public void inSchema(Database database, Database.Action action) throws SQLException {
+        String usual = database.connection().getSchema();
+        database.connection().setSchema(database.schema());
+        try {
+            action.run();
+        } finally {
+            database.orBreak(() -> database.connection().setSchema(usual));
         }
-        return referrers;
+    }
+
+    @Override
+    public boolean isSyntaxError(SQLException error) {
+        // Our own refusal of a parameter has no code.
+        return Set.of(0, org.h2.api.ErrorCode.SYNTAX_ERROR_1, org.h2.api.ErrorCode.SYNTAX_ERROR_2)
+                .contains(error.getErrorCode());
     }
 
     @Override
@@ -315,22 +356,30 @@ public final class H2Dialect implements SourceDialect, FileDialect {
 
     @Override
     public void advanceSequences(Database database, String staging, Layout layout) throws SQLException {
-        record Identity(String column, long next, long step) {}
+        // The sequence is empty for an identity.
+        record Identity(String column, long next, long step, String sequence) {}
         List<Identity> identities = database.query(
-                "SELECT COLUMN_NAME, IDENTITY_BASE, IDENTITY_INCREMENT FROM INFORMATION_SCHEMA.COLUMNS"
-                        + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND IDENTITY_BASE IS NOT NULL",
-                row -> new Identity(row.getString(1), row.getLong(2), row.getLong(3)),
+                """
+                SELECT COLUMN_NAME, IDENTITY_BASE, IDENTITY_INCREMENT, '' FROM INFORMATION_SCHEMA.COLUMNS
+                WHERE TABLE_SCHEMA = ?1 AND TABLE_NAME = ?2 AND IDENTITY_BASE IS NOT NULL
+                UNION ALL SELECT COLUMN_NAME, BASE_VALUE, INCREMENT, SUBSTRING(COLUMN_DEFAULT, 16)
+                FROM INFORMATION_SCHEMA.COLUMNS c JOIN INFORMATION_SCHEMA.SEQUENCES ON COLUMN_DEFAULT
+                  = 'NEXT VALUE FOR ' || QUOTE_IDENT(SEQUENCE_SCHEMA) || '.' || QUOTE_IDENT(SEQUENCE_NAME)
+                WHERE TABLE_SCHEMA = ?1 AND TABLE_NAME = ?2 AND BASE_VALUE IS NOT NULL AND c.NUMERIC_PRECISION IS NOT NULL""",
+                row -> new Identity(row.getString(1), row.getLong(2), row.getLong(3), row.getString(4)),
                 database.schema(),
                 layout.name());
         for (Identity identity : identities) {
             if (layout.loads(identity.column())) {
                 String column = database.quote(identity.column());
                 String last = identity.step() > 0 ? "MAX(" + column + ")" : "MIN(" + column + ")";
+                String altered = identity.sequence().isEmpty()
+                        ? "TABLE " + database.qualify(layout.name()) + " ALTER COLUMN " + column
+                        : "SEQUENCE " + identity.sequence();
                 for (String next : database.strings("SELECT CAST(" + last + " AS BIGINT) + " + identity.step()
                         + " FROM " + database.qualify(staging) + " HAVING " + last
                         + (identity.step() > 0 ? " >= " : " <= ") + identity.next())) {
-                    database.execute("ALTER TABLE " + database.qualify(layout.name()) + " ALTER COLUMN " + column
-                            + " RESTART WITH " + next);
+                    database.execute("ALTER " + altered + " RESTART WITH " + next);
                 }
             }
         }

@@ -5,11 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.longshore.jdbc.engine.BatchInsert;
 import dev.longshore.jdbc.engine.ColumnReader;
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.ForeignKey;
 import dev.longshore.jdbc.engine.Layout;
 import dev.longshore.jdbc.engine.Role;
 import dev.longshore.jdbc.engine.SourceDialect;
+import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.jdbc.engine.TargetColumn;
 import dev.longshore.jdbc.engine.TargetDialect;
+import dev.longshore.jdbc.engine.UniqueKey;
+import dev.longshore.jdbc.engine.Upsert;
+import dev.longshore.jdbc.engine.UserSql;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
@@ -28,6 +33,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** SQLite. A writing transaction locks the whole file, which is all the locking that publishing needs. */
 public final class SqliteDialect implements SourceDialect, FileDialect {
@@ -35,6 +42,14 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
     private static final int OPEN_READ_ONLY_WITH_URIS = 0x41;
     private static final int OPEN_READ_WRITE_WITH_URIS = 0x42;
     private static final int CANNOT_OPEN = 14;
+    private static final SqlSyntax SYNTAX = new SqlSyntax(
+            Pattern.compile("'[^']*+'|\"[^\"]*+\"|`[^`]*+`|\\[[^]]*+]"),
+            Pattern.compile("--[^\\n]*+"),
+            false,
+            Pattern.compile("(SELECT|INSERT|UPDATE|DELETE|REPLACE|WITH|VALUES|CREATE|ALTER|DROP|ANALYZE|REINDEX) "),
+            "run it outside the job");
+    private static final Pattern QUOTED_OR_COMMENT =
+            Pattern.compile("(?:\"[^\"]*+\")++|" + SYNTAX.quoted() + "|" + SYNTAX.lineComment() + "|(?s:/\\*.*?\\*/)");
 
     @Override
     public Driver driver() {
@@ -266,11 +281,45 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
     }
 
     @Override
-    public List<Referrer> referrers(Database database, String table) throws SQLException {
-        return database.query("""
-                SELECT t.name, k.on_delete NOT IN ('NO ACTION', 'RESTRICT')
-                FROM sqlite_schema t, pragma_foreign_key_list(t.name) k
-                WHERE t.type = 'table' AND k."table" = ? COLLATE NOCASE""", row -> new Referrer(SCHEMA, row.getString(1), row.getBoolean(2)), table);
+    public List<ForeignKey> referrers(Database database, String table) throws SQLException {
+        return SqliteKeys.referrers(database, table);
+    }
+
+    @Override
+    public List<UniqueKey> uniqueKeys(Database database, String table) throws SQLException {
+        return SqliteKeys.unique(database, table);
+    }
+
+    @Override
+    public String upsert(Upsert upsert) {
+        return upsert.asOnConflict(this);
+    }
+
+    @Override
+    public SqlSyntax syntax() {
+        return SYNTAX;
+    }
+
+    /** SQLite would take a misspelled name in double quotes for a string. In backticks, it is an error. */
+    @Override
+    public void checkStatement(Database database, UserSql sql) throws SQLException {
+        String strict = QUOTED_OR_COMMENT.matcher(sql.text()).replaceAll(found -> {
+            String text = found.group();
+            return Matcher.quoteReplacement(
+                    text.startsWith("\"")
+                            ? "`"
+                                    + text.substring(1, text.length() - 1)
+                                            .replace("\"\"", "\"")
+                                            .replace("`", "``") + "`"
+                            : text);
+        });
+        FileDialect.super.checkStatement(database, new UserSql(strict, sql.code()));
+    }
+
+    @Override
+    public boolean isSyntaxError(SQLException error) {
+        return error instanceof java.sql.SQLSyntaxErrorException
+                || explain(error).matches("(?s).*(syntax error|unrecognized token|incomplete input).*");
     }
 
     @Override
@@ -292,7 +341,7 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
     }
 
     @Override
-    public List<String> beforeChanging(Database database, List<Layout> existing) {
+    public List<String> deferConstraints() {
         return List.of("PRAGMA defer_foreign_keys = ON");
     }
 }

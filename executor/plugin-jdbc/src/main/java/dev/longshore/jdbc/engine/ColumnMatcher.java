@@ -36,10 +36,6 @@ final class ColumnMatcher {
         if (table.shape().columns().isEmpty()) {
             throw mismatch(table, "it has no columns; leave it out");
         }
-        if (table.mode().compareTo(dev.longshore.protocol.Mode.REPLACE) > 0
-                || !table.write().equals(dev.longshore.protocol.WriteRule.PLAIN)) {
-            throw mismatch(table, "this target takes only the modes Create, Append and Replace, without SQL");
-        }
         requireShortEnough(table, table.name());
         String namesake = tableNames.computeIfAbsent(dialect.foldName(table.name()), folded -> table.name());
         if (!namesake.equals(table.name())) {

@@ -148,7 +148,8 @@ public final class Database {
         } catch (SQLException e) {
             throw failure(doing, e);
         } finally {
-            if (publishing && !broken()) {
+            // A call within a call only says more closely what was being done.
+            if (publishing && inUse.getHoldCount() == 1 && !broken()) {
                 orBreak(this::expectPromptAnswers);
             }
             inUse.unlock();
@@ -319,9 +320,33 @@ public final class Database {
         return query(sql, row -> row.getLong(1), parameters).get(0);
     }
 
+    /** The first value of each row, as 0 for NULL. A {@code ?} in the query is not a parameter. */
+    public List<Long> numbers(String query) throws SQLException {
+        return withSettings(() -> {
+            try (Statement statement = watched(connection.createStatement())) {
+                statement.setEscapeProcessing(false);
+                try (ResultSet rows = statement.executeQuery(query)) {
+                    List<Long> numbers = new ArrayList<>();
+                    while (rows.next()) {
+                        numbers.add(rows.getLong(1));
+                    }
+                    return numbers;
+                }
+            }
+        });
+    }
+
+    long count(String from) throws SQLException {
+        return numbers("SELECT COUNT(*) FROM " + from).get(0);
+    }
+
+    /** For a query that begins {@code SELECT 1}. */
+    boolean yieldsRows(String query) throws SQLException {
+        return !numbers(query + " LIMIT 1").isEmpty();
+    }
+
     boolean hasRows(String qualifiedTable) throws SQLException {
-        return !query("SELECT 1 FROM " + qualifiedTable + " LIMIT 1", row -> true)
-                .isEmpty();
+        return yieldsRows("SELECT 1 FROM " + qualifiedTable);
     }
 
     PreparedStatement prepare(String sql, Object... parameters) throws SQLException {

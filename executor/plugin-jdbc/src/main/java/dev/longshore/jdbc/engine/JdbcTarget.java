@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Stages splits with their receipts and publishes them, on any database that has a {@link TargetDialect}. */
@@ -31,6 +32,7 @@ public final class JdbcTarget extends JdbcSession implements Target {
     private final JobRecords records;
     private final ColumnMatcher matcher;
     private final TableStatements statements;
+    private final UserStatements userStatements;
     private final Publisher publisher;
     private final Cleanup cleanup;
 
@@ -41,6 +43,7 @@ public final class JdbcTarget extends JdbcSession implements Target {
         this.records = new JobRecords(database, dialect, names);
         this.matcher = new ColumnMatcher(database, dialect);
         this.statements = new TableStatements(database, dialect);
+        this.userStatements = new UserStatements(database, dialect);
         this.publisher = new Publisher(database, dialect, records, matcher);
         this.cleanup = new Cleanup(database, dialect, records);
     }
@@ -52,14 +55,21 @@ public final class JdbcTarget extends JdbcSession implements Target {
 
     @Override
     public List<String> check(TargetTable table) {
-        return database.call(
-                "checking table " + table.name(),
-                () -> statements.explain(names.staging(table.name(), 0), loadable(table)));
+        return check(table, Set.of());
+    }
+
+    @Override
+    public List<String> check(TargetTable table, Set<String> jobTables) {
+        return database.call("checking table " + table.name(), () -> {
+            Layout layout = loadable(table);
+            userStatements.check(layout, jobTables);
+            return statements.explain(names.staging(table.name(), 0), layout);
+        });
     }
 
     private Layout loadable(TargetTable table) throws SQLException {
         Layout layout = matcher.layOut(table);
-        new RowMover(database, dialect).requireEmptyForCreate(layout);
+        new RowMover(database, dialect, matcher).requireFitForMode(layout);
         return layout;
     }
 

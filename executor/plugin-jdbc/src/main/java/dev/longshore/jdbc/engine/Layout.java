@@ -1,11 +1,11 @@
 package dev.longshore.jdbc.engine;
 
 import dev.longshore.jdbc.values.Conversions;
-import dev.longshore.protocol.Mode;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.TargetTable;
 import dev.longshore.spi.ValueWriter;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Where each of a source's columns goes in the target. Staging has these columns, in this order.
@@ -43,8 +43,28 @@ public record Layout(TargetTable table, List<TargetColumn> columns, boolean exis
                 .anyMatch(each -> each.name().equals(column) && each.filling() != TargetColumn.Filling.GENERATED);
     }
 
-    public boolean replaces() {
-        return exists && table.mode() == Mode.REPLACE;
+    /** The target's columns that get their values from the source. */
+    public List<String> loaded() {
+        return columns.stream()
+                .filter(column -> column.filling() != TargetColumn.Filling.GENERATED)
+                .map(TargetColumn::name)
+                .toList();
+    }
+
+    /** The source's primary key, in the target's spelling. */
+    List<String> sourceKey() {
+        List<String> sources =
+                table.shape().columns().stream().map(Column::name).toList();
+        return table.shape().primaryKey().stream()
+                .map(name -> columns.get(sources.indexOf(name)).name())
+                .toList();
+    }
+
+    /** Whether staging may hold NULL for the target's column of this name. */
+    boolean mayBeNull(String column) {
+        return IntStream.range(0, columns.size())
+                .anyMatch(i -> columns.get(i).name().equals(column)
+                        && columns.get(i).column().nullable());
     }
 
     /** Whether rows staged for this layout are what the other would have staged. */

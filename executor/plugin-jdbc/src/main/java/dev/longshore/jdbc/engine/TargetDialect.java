@@ -5,7 +5,9 @@ import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,8 +23,12 @@ public interface TargetDialect extends Dialect {
         CREATE_THEN_FILL
     }
 
-    /** A table with a foreign key to another, and whether deleting there changes rows here. */
-    record Referrer(String schema, String table, boolean cascades) {}
+    static LoadException notPartitioned(String name) {
+        return new LoadException(
+                Reason.SCHEMA_MISMATCH,
+                "The target's table " + name + " has no partitions, which mode ReplacePartitions needs;"
+                        + " use mode Replace, with replaceWhere if some rows are to stay.");
+    }
 
     static LoadException notATable(String name) {
         return new LoadException(
@@ -54,7 +60,15 @@ public interface TargetDialect extends Dialect {
     /** The nearest column that loses nothing; empty if there is none. */
     Optional<TargetColumn> newColumn(Database database, Column source) throws SQLException;
 
-    List<Referrer> referrers(Database database, String table) throws SQLException;
+    /** The foreign keys that refer to the table or to a partition of it, from any schema. */
+    List<ForeignKey> referrers(Database database, String table) throws SQLException;
+
+    List<UniqueKey> uniqueKeys(Database database, String table) throws SQLException;
+
+    /** The columns that an INSERT can give a value and an UPDATE can't. */
+    default List<String> fixedColumns(Database database, String table) throws SQLException {
+        return List.of();
+    }
 
     /** Adds the feed's rows to a table that has the layout's staging columns, within the open transaction. */
     Publication fill(Database database, String table, Layout layout, Feed feed) throws SQLException;
@@ -87,10 +101,75 @@ public interface TargetDialect extends Dialect {
     /** Keeps other jobs from publishing these tables until the transaction ends. */
     default void lockTargets(Database database, List<String> tables) throws SQLException {}
 
-    /** Statements to run in the publishing transaction before existing tables change. */
-    default List<String> beforeChanging(Database database, List<Layout> existing) {
+    /** Makes other sessions' writes to these tables, and new references to their rows, wait for the transaction's end. */
+    default void keepWritersOut(Database database, List<String> tables) throws SQLException {}
+
+    /** Statements that put off what checks can be put off, before existing tables change. */
+    default List<String> deferConstraints() {
         return List.of();
     }
+
+    /** Statements that make those checks, if they need not wait for the commit. */
+    default List<String> checkConstraints() {
+        return List.of();
+    }
+
+    /** Whether a row's foreign keys must hold as soon as it is written. */
+    default boolean checksKeysRowByRow() {
+        return false;
+    }
+
+    /** These changes to different tables, in a form whose foreign keys are checked after the last. */
+    default List<String> checkedTogether(List<String> statements) {
+        return statements;
+    }
+
+    default String upsert(Upsert upsert) {
+        return upsert.asMerge();
+    }
+
+    /** Whether {@link #upsert} fails if two of its rows have one key. */
+    default boolean upsertRefusesRepeatedKeys() {
+        return false;
+    }
+
+    /** A condition, never NULL, that the values equal those of a row of the query. It must not cost a scan for each row. */
+    default String among(List<String> values, String query, List<String> queryColumns) {
+        return "CASE WHEN (" + String.join(", ", values) + ") IN (" + query + ") THEN TRUE ELSE FALSE END";
+    }
+
+    /** Refuses an existing table that ReplacePartitions can't load. */
+    default void requirePartitions(Database database, Layout layout) throws SQLException {
+        throw notPartitioned(layout.name());
+    }
+
+    /**
+     * Keeps writers out of the partitions that the query's rows belong in, and returns the condition on the table's rows
+     * in those; empty if there are none.
+     */
+    default Optional<String> lockTouchedPartitions(Database database, Layout layout, String incoming)
+            throws SQLException {
+        throw notPartitioned(layout.name());
+    }
+
+    SqlSyntax syntax();
+
+    /** Runs part of a transaction so that a name without a schema means the session's schema. */
+    default void inSchema(Database database, Database.Action action) throws SQLException {
+        action.run();
+    }
+
+    /** Has the server read the statement without running it, in a transaction that serves nothing else. */
+    default void checkStatement(Database database, UserSql sql) throws SQLException {
+        try (PreparedStatement statement = database.prepare(sql.text())) {
+            if (statement.getParameterMetaData().getParameterCount() > 0) {
+                throw new SQLSyntaxErrorException("it has a parameter, such as ?, and nothing gives that a value");
+            }
+        }
+    }
+
+    /** Whether no change to the schema could mend the statement. */
+    boolean isSyntaxError(SQLException error);
 
     /** Moves the target's sequences past the staged keys. */
     default void advanceSequences(Database database, String staging, Layout layout) throws SQLException {}

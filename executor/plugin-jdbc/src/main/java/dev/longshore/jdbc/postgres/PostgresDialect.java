@@ -263,15 +263,17 @@ class PostgresDialect implements Dialect {
 
     @Override
     public String relationsQuery() {
-        // A foreign key of or to a partition counts as its root's.
+        // A foreign key of or to a partition counts as its root's too.
         return """
+                WITH keys AS MATERIALIZED (
+                  SELECT DISTINCT child, p.relname, p.relnamespace FROM pg_catalog.pg_constraint,
+                    unnest(ARRAY[conrelid, pg_partition_root(conrelid)::oid]) child,
+                    unnest(ARRAY[confrelid, pg_partition_root(confrelid)::oid]) parent
+                  JOIN pg_catalog.pg_class p ON p.oid = parent WHERE contype = 'f')
                 SELECT c.relname,
                   CASE WHEN c.relispartition THEN 'PARTITION' WHEN c.relkind IN ('r', 'p') THEN 'TABLE' ELSE 'VIEW' END,
-                  (SELECT p.relname FROM pg_catalog.pg_class p
-                   WHERE p.oid = coalesce(pg_partition_root(k.confrelid), k.confrelid) AND p.relnamespace = c.relnamespace)
-                FROM pg_catalog.pg_class c
-                LEFT JOIN LATERAL (SELECT confrelid FROM pg_catalog.pg_constraint
-                  WHERE conrelid = c.oid AND contype = 'f' OFFSET 0) k ON true
+                  k.relname
+                FROM pg_catalog.pg_class c LEFT JOIN keys k ON k.child = c.oid AND k.relnamespace = c.relnamespace
                 WHERE c.relnamespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ?)
                   AND c.relkind IN ('r', 'p', 'v', 'm', 'f')""";
     }

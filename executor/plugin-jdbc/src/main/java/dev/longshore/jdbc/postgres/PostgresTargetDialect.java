@@ -3,9 +3,14 @@ package dev.longshore.jdbc.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.ForeignKey;
 import dev.longshore.jdbc.engine.Layout;
+import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.jdbc.engine.TargetColumn;
 import dev.longshore.jdbc.engine.TargetDialect;
+import dev.longshore.jdbc.engine.UniqueKey;
+import dev.longshore.jdbc.engine.Upsert;
+import dev.longshore.jdbc.engine.UserSql;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
@@ -15,10 +20,10 @@ import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.NativeType;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL as a target. Each session has its own, for the types that it has looked up and its COPY buffer. */
@@ -151,18 +156,19 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     }
 
     @Override
-    public List<Referrer> referrers(Database database, String table) throws SQLException {
-        // Through the keys' triggers, since pg_constraint has no index on the referenced table.
-        return database.query(
-                """
-                SELECT DISTINCT n.nspname, c.relname, k.confdeltype NOT IN ('a', 'r')
-                FROM (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass)) part(oid)
-                JOIN pg_catalog.pg_trigger t ON t.tgrelid = part.oid
-                JOIN pg_catalog.pg_constraint k ON k.oid = t.tgconstraint AND k.confrelid = t.tgrelid
-                JOIN pg_catalog.pg_class c ON c.oid = k.conrelid
-                JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace""",
-                row -> new Referrer(row.getString(1), row.getString(2), row.getBoolean(3)),
-                database.qualify(table),
+    public List<ForeignKey> referrers(Database database, String table) throws SQLException {
+        return TargetKeys.referrers(database, table);
+    }
+
+    @Override
+    public List<UniqueKey> uniqueKeys(Database database, String table) throws SQLException {
+        return TargetKeys.unique(database, table);
+    }
+
+    @Override
+    public List<String> fixedColumns(Database database, String table) throws SQLException {
+        return database.strings(
+                "SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = ?::regclass AND attidentity = 'a' AND NOT attisdropped",
                 database.qualify(table));
     }
 
@@ -215,15 +221,82 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     }
 
     @Override
-    public List<String> beforeChanging(Database database, List<Layout> existing) {
-        List<String> statements = new ArrayList<>(List.of("SET CONSTRAINTS ALL DEFERRED"));
-        // Readers go on seeing the old rows. Writers wait, or their rows would outlive the delete.
-        existing.stream()
-                .filter(Layout::replaces)
-                .map(layout -> "LOCK TABLE " + database.qualify(layout.name()) + " IN EXCLUSIVE MODE")
-                .sorted()
-                .forEach(statements::add);
-        return statements;
+    public void keepWritersOut(Database database, List<String> tables) throws SQLException {
+        if (!tables.isEmpty()) {
+            database.execute(tables.stream()
+                    .sorted()
+                    .map(database::qualify)
+                    .collect(Collectors.joining(", ", "LOCK TABLE ", " IN EXCLUSIVE MODE")));
+        }
+    }
+
+    @Override
+    public List<String> deferConstraints() {
+        return List.of("SET CONSTRAINTS ALL DEFERRED");
+    }
+
+    /** Checks that are still due would keep postSql from altering the table. */
+    @Override
+    public List<String> checkConstraints() {
+        return List.of("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+
+    /** Even a key that can't be deferred is checked only at the end of a statement. */
+    @Override
+    public List<String> checkedTogether(List<String> statements) {
+        return List.of(IntStream.range(0, statements.size())
+                .mapToObj(i -> "longshore_" + i + " AS (" + statements.get(i) + ")")
+                .collect(Collectors.joining(", ", "WITH ", " SELECT")));
+    }
+
+    @Override
+    public String upsert(Upsert upsert) {
+        return upsert.asOnConflict(this);
+    }
+
+    @Override
+    public boolean upsertRefusesRepeatedKeys() {
+        return true;
+    }
+
+    /** The planner makes a join of EXISTS and of NOT EXISTS, but not of NOT IN. */
+    @Override
+    public String among(List<String> values, String query, List<String> queryColumns) {
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> values.get(i) + " = longshore_other." + queryColumns.get(i))
+                .collect(
+                        Collectors.joining(" AND ", "EXISTS (SELECT FROM (" + query + ") longshore_other WHERE ", ")"));
+    }
+
+    @Override
+    public void requirePartitions(Database database, Layout layout) throws SQLException {
+        new TargetPartitions(database, layout).require();
+    }
+
+    @Override
+    public Optional<String> lockTouchedPartitions(Database database, Layout layout, String incoming)
+            throws SQLException {
+        return new TargetPartitions(database, layout).lockTouched(incoming);
+    }
+
+    @Override
+    public SqlSyntax syntax() {
+        return TargetSql.SYNTAX;
+    }
+
+    @Override
+    public void inSchema(Database database, Database.Action action) throws SQLException {
+        TargetSql.inSchema(database, action);
+    }
+
+    @Override
+    public void checkStatement(Database database, UserSql sql) throws SQLException {
+        TargetSql.check(database, sql);
+    }
+
+    @Override
+    public boolean isSyntaxError(SQLException error) {
+        return "42601".equals(error.getSQLState());
     }
 
     @Override

@@ -1,0 +1,123 @@
+package dev.longshore.jdbc.engine;
+
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.LoadException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Chooses the key that an upsert merges by, and checks that it tells the incoming rows apart. */
+final class MergeKeys {
+    private final Database database;
+    private final TargetDialect dialect;
+
+    MergeKeys(Database database, TargetDialect dialect) {
+        this.database = database;
+        this.dialect = dialect;
+    }
+
+    UniqueKey choose(Layout layout) throws SQLException {
+        if (!layout.exists()) {
+            return new UniqueKey(ofNewTable(layout), false, Map.of());
+        }
+        List<UniqueKey> indexes = dialect.uniqueKeys(database, layout.name());
+        List<String> wanted = wanted(layout);
+        UniqueKey key = indexes.stream()
+                .filter(index -> wanted.isEmpty() ? index.primary() : index.has(wanted))
+                .findFirst()
+                .orElseThrow(() -> wanted.isEmpty() ? noKey(layout) : notBacked(layout, wanted, indexes));
+        for (String column : key.columns()) {
+            if (!layout.loads(column)) {
+                throw refused(
+                        layout, "its key column " + column + " gets no values from the source; name others in `keys`");
+            }
+        }
+        return key;
+    }
+
+    /** The key that a table which Upsert creates is to have. */
+    static List<String> ofNewTable(Layout layout) {
+        List<String> wanted = wanted(layout);
+        if (wanted.isEmpty()) {
+            throw noKey(layout);
+        }
+        return wanted;
+    }
+
+    /** In the target's spelling; empty if neither the job nor the source gives a key. */
+    private static List<String> wanted(Layout layout) {
+        List<String> keys = layout.table().write().keys();
+        if (keys.isEmpty()) {
+            return layout.sourceKey();
+        }
+        List<String> names = layout.columns().stream().map(TargetColumn::name).toList();
+        return keys.stream()
+                .map(key -> {
+                    List<String> found = names.contains(key)
+                            ? List.of(key)
+                            : names.stream().filter(key::equalsIgnoreCase).toList();
+                    if (found.size() != 1) {
+                        throw refused(
+                                layout,
+                                "`keys` names " + key + ", which is not one of its columns in the source; correct it");
+                    }
+                    return found.get(0);
+                })
+                .distinct()
+                .toList();
+    }
+
+    /** A NULL never matches, so its row would be added again by every run. Of two rows with one key, one would be lost. */
+    void requireDistinct(String staging, Layout layout, UniqueKey key) throws SQLException {
+        String nulls = key.columns().stream()
+                .filter(layout::mayBeNull)
+                .map(column -> database.quote(column) + " IS NULL")
+                .collect(Collectors.joining(" OR "));
+        if (!nulls.isEmpty() && database.yieldsRows("SELECT 1 FROM " + database.qualify(staging) + " WHERE " + nulls)) {
+            throw new LoadException(
+                    Reason.CONSTRAINT_VIOLATED,
+                    "An incoming row of table " + layout.name() + " has NULL in the key " + key.named()
+                            + " that it is merged by; leave such rows out or choose other `keys`.");
+        }
+        // The source's own key can repeat only where the target compares more loosely, and then the server may say so.
+        boolean uniqueAtSource = !layout.sourceKey().isEmpty() && key.columns().containsAll(layout.sourceKey());
+        if (uniqueAtSource && (!layout.exists() || dialect.upsertRefusesRepeatedKeys())) {
+            return;
+        }
+        String grouping = key.columns().stream()
+                .map(column -> database.quote(column)
+                        + (key.collations().containsKey(column)
+                                ? " COLLATE " + database.quote(key.collations().get(column))
+                                : ""))
+                .collect(Collectors.joining(", "));
+        String rows = new TableStatements(database, dialect).incoming(staging, layout, key.columns());
+        if (database.yieldsRows(
+                "SELECT 1 FROM (" + rows + ") longshore_new GROUP BY " + grouping + " HAVING COUNT(*) > 1")) {
+            throw new LoadException(
+                    Reason.CONSTRAINT_VIOLATED,
+                    "Several incoming rows of table " + layout.name() + " have the same key " + key.named()
+                            + "; load one row for each, or choose other `keys`.");
+        }
+    }
+
+    private static LoadException noKey(Layout layout) {
+        return refused(layout, "it has no primary key; name the columns to merge by in `keys`");
+    }
+
+    private static LoadException notBacked(Layout layout, List<String> wanted, List<UniqueKey> indexes) {
+        return refused(
+                layout,
+                "the target has no unique index on exactly (" + String.join(", ", wanted)
+                        + ") that is neither partial nor deferrable; create one"
+                        + (indexes.isEmpty()
+                                ? ""
+                                : indexes.stream()
+                                        .map(UniqueKey::named)
+                                        .collect(Collectors.joining(" or ", ", or set `keys` to ", ""))));
+    }
+
+    private static LoadException refused(Layout layout, String why) {
+        return new LoadException(Reason.SCHEMA_MISMATCH, "Table " + layout.name() + " can't be upserted: " + why + ".");
+    }
+}
