@@ -66,7 +66,6 @@ class FullDiskTest {
                     .as(result.status().toString())
                     .isIn("OutOfSpace", "ConnectionLost", "Unreachable");
             assertThat(result.status().path("message").asText()).contains("The target");
-            System.err.println("WAL " + result.status());
             disk.resize(500);
             await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(() -> {
                 if (!server.running()) {
