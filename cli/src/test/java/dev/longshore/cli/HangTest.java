@@ -11,6 +11,8 @@ import dev.longshore.servers.SentStatement;
 import dev.longshore.servers.Trap;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,14 +61,59 @@ class HangTest {
         assertThat(target.checksum("orders")).isEqualTo(source.checksum("orders"));
     }
 
-    /** The rows outgrow the socket's buffers, so it is a write that hangs at a target. */
+    @Test
+    void aSourceThatFallsSilentAltogetherFailsTheJob() {
+        try (FaultProxy proxy = FaultProxy.before(source.server())) {
+            proxy.observe(sent -> {
+                if (sent.sql().startsWith("COPY")) {
+                    proxy.stallAll();
+                }
+            });
+            new Load(
+                            Load.End.via(proxy.url(source), source),
+                            Load.End.of(target),
+                            "stallTimeoutSeconds: 2, backoffLimit: 1")
+                    .run()
+                    .assertFailed("Unreachable", "The source doesn't answer", "1 retry");
+        }
+        assertTargetAsItWas();
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"source", "target"})
-    void aBackendThatIsStoppedInItsCopyFailsTheJob(String end) {
+    @ValueSource(strings = {"^COPY", "^INSERT INTO .*_receipts"})
+    void aTargetThatStallsFailsTheJob(String statement) {
+        try (FaultProxy proxy = FaultProxy.before(target.server())) {
+            proxy.arm(SentStatement.matching(statement), Trap.Action.STALL);
+            new Load(Load.End.of(source), Load.End.via(proxy.url(target), target), IMPATIENT + ", " + Load.IN_SPLITS)
+                    .run()
+                    .assertFailed("Stalled", "The target was silent for 2 s", "table orders");
+        }
+        assertTargetAsItWas();
+    }
+
+    @Test
+    void aSourceBackendThatIsStoppedFailsTheJob() {
+        stopTheCopyIn(source, target).assertFailed("Stalled", "The source was silent for 2 s");
+        assertTargetAsItWas();
+    }
+
+    /** Here it is a write that hangs, and TLS doesn't let go of one when its socket is closed. */
+    @Test
+    void aTargetBackendThatIsStoppedFailsTheJobEvenUnderTls() {
+        try (PostgresServer server = PostgresServer.start(15, Map.of())) {
+            server.offerTls();
+            PostgresDatabase encrypted = Load.withOrders(server.createDatabase(), 10);
+            assertThat(encrypted.queryOne("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()"))
+                    .isEqualTo("t");
+            stopTheCopyIn(encrypted, encrypted).assertFailed("Stalled", "The target was silent for 2 s");
+            assertThat(encrypted.checksum("orders")).isEqualTo(before);
+        }
+    }
+
+    private Load.Result stopTheCopyIn(PostgresDatabase hanging, PostgresDatabase into) {
         source.execute("CREATE VIEW endless AS SELECT a.* FROM orders a,"
                 + " generate_series(1, CASE WHEN current_query() LIKE 'COPY%' THEN 100000 ELSE 1 END)");
-        var running = new Load(source, target, IMPATIENT + ", tables: [{name: endless, as: orders}]").start();
-        PostgresDatabase hanging = end.equals("source") ? source : target;
+        var running = new Load(source, into, IMPATIENT + ", tables: [{name: endless, as: orders}]").start();
         String backend = await().atMost(Duration.ofMinutes(1))
                 .until(
                         () -> hanging.query(
@@ -75,11 +122,10 @@ class HangTest {
                 .get(0);
         signal("STOP", backend);
         try {
-            running.join().assertFailed("Stalled", "The " + end + " was silent for 2 s");
+            return running.orTimeout(90, TimeUnit.SECONDS).join();
         } finally {
             signal("CONT", backend);
         }
-        assertThat(target.checksum("orders")).isEqualTo(before);
     }
 
     private static void signal(String name, String process) {

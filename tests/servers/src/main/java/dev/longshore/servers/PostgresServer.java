@@ -100,6 +100,28 @@ public final class PostgresServer implements AutoCloseable {
         return standby;
     }
 
+    /** Restarts the server with a certificate of its own making, so that clients prefer TLS. */
+    public void offerTls() {
+        host.serverCommand(
+                        folder.path(),
+                        List.of(
+                                "openssl",
+                                "req",
+                                "-x509",
+                                "-nodes",
+                                "-newkey",
+                                "rsa:2048",
+                                "-subj",
+                                "/CN=test",
+                                "-keyout",
+                                "data/server.key",
+                                "-out",
+                                "data/server.crt"))
+                .output();
+        database("postgres").execute("ALTER SYSTEM SET ssl = on");
+        restart();
+    }
+
     /** Restarts the server with its write-ahead log on that disk. */
     public void moveWalTo(SmallDisk disk) {
         stop();
