@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -28,6 +29,10 @@ import org.junit.jupiter.api.Test;
 class ScaleBenchmark {
     private static final int QUEUED_JOBS = 2000;
     private static final int JOBS = Integer.getInteger("jobs", 15_000);
+
+    /** Ten times what the quota admits, so that every job is queued first. */
+    private static final int BACKLOG = 500;
+
     private static final Duration QUIET_TIME = Duration.ofSeconds(30);
     private static final Pattern WRITES = Pattern.compile(
             "^apiserver_request_total\\{.*resource=\"(?:loadjobs|loadquotas|pods|configmaps|events)\".*verb=\"(?:POST|PUT|PATCH|APPLY|DELETE)\".*} (\\S+)$",
@@ -43,7 +48,7 @@ class ScaleBenchmark {
 
     @Test
     void queuedJobsCostLittleMemoryAndNoWrites() throws InterruptedException {
-        submitAndAwait("suspend: true", QUEUED_JOBS, Phase.Queued);
+        submitAndAwait("suspend: true", QUEUED_JOBS, QUEUED_JOBS, Phase.Queued);
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> client.resources(LoadQuota.class)
                                 .withName(namespace)
@@ -71,14 +76,14 @@ class ScaleBenchmark {
         var executors = new SimulatedExecutors(client, namespace);
         Duration took;
         try (executors) {
-            took = submitAndAwait("maxConnections: 50", JOBS, Phase.Succeeded);
+            took = submitAndAwait("maxConnections: 50", JOBS, BACKLOG, Phase.Succeeded);
         }
         System.out.printf(
                 "%d jobs were created, admitted and finished in %d s, with %d API writes; the operator's peak resident memory is %d MiB%n",
                 JOBS, took.toSeconds(), writes() - writesBefore, operatorMebibytes());
     }
 
-    private Duration submitAndAwait(String quotaLimits, int count, Phase phase) {
+    private Duration submitAndAwait(String quotaLimits, int count, int backlog, Phase phase) {
         Cluster.SYSTEM.kubectl("create", "namespace", namespace);
         Cluster.SYSTEM.apply(
                 "{apiVersion: longshore.dev/v1, kind: LoadQuota, metadata: {name: %s}, spec: {endpoints: [db.%1$s], %s}}"
@@ -88,6 +93,7 @@ class ScaleBenchmark {
                 target: {url: "jdbc:h2:mem:b"}
                 executor: {nodeSelector: {longshore.dev/simulated: "true"}}
                 """, LoadJobSpec.class);
+        var room = new Semaphore(backlog);
         Set<String> arrived = ConcurrentHashMap.newKeySet();
         Set<String> failures = ConcurrentHashMap.newKeySet();
         var jobs = client.resources(LoadJob.class).inNamespace(namespace);
@@ -97,20 +103,23 @@ class ScaleBenchmark {
                     @Override
                     public void eventReceived(Action action, LoadJob job) {
                         if (job.getStatus() != null && job.getStatus().phase() == phase) {
-                            arrived.add(job.getMetadata().getName());
+                            room.release(arrived.add(job.getMetadata().getName()) ? 1 : 0);
                         } else if (job.getStatus() != null && job.getStatus().phase() == Phase.Failed) {
                             failures.add(job.getStatus().message());
+                            room.release(count);
                         }
                     }
 
                     @Override
                     public void onClose(WatcherException cause) {
                         failures.add("The watch ended: " + cause.getMessage());
+                        room.release(count);
                     }
                 });
         long start = System.nanoTime();
         try (watch) {
             IntStream.range(0, count).parallel().forEach(index -> {
+                room.acquireUninterruptibly();
                 var job = new LoadJob();
                 job.setMetadata(new ObjectMetaBuilder()
                         .withNamespace(namespace)
