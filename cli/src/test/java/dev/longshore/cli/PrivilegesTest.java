@@ -40,6 +40,7 @@ class PrivilegesTest {
             Create  | false |
             Create  | true  | SELECT ON orders, INSERT ON orders, SELECT ON orders_id_seq, UPDATE ON orders_id_seq
             Append  | true  | INSERT ON orders, SELECT ON orders_id_seq, UPDATE ON orders_id_seq
+            Upsert  | true  | SELECT ON orders, INSERT ON orders, UPDATE ON orders, SELECT ON orders_id_seq, UPDATE ON orders_id_seq
             Replace | true  | INSERT ON orders, DELETE ON orders, SELECT ON orders_id_seq, UPDATE ON orders_id_seq
             """)
     void areExactlyEnough(String mode, boolean exists, @Nullable String onTable) {
