@@ -43,14 +43,37 @@ public final class Faults {
     }
 
     private static void signal(String signal, JsonNode pod) {
+        signal(signal, pod.path("status").findValuesAsText("containerID"));
+    }
+
+    /** Sends it to every process of these containers. */
+    public static void signal(String signal, List<String> containerIds) {
         List<String> kill = new ArrayList<>(List.of("kill", "-" + signal));
-        for (String container : pod.path("status").findValuesAsText("containerID")) {
-            onNode(List.of("ctr", "--namespace=k8s.io", "tasks", "ps", container.replace("containerd://", "")))
-                    .lines()
-                    .skip(1)
-                    .forEach(line -> kill.add(String.valueOf(Long.parseLong(line.replaceFirst("\\s.*", "")))));
-        }
+        containerIds.forEach(container -> kill.addAll(processes(container)));
         onNode(kill);
+    }
+
+    /**
+     * Fills the container's memory cgroup until the kernel kills its process, whose OOM score is the higher one. The
+     * filler goes next, and its address space is bounded in case it doesn't.
+     */
+    public static void exhaustMemory(String containerId) {
+        onNode(List.of("sh", "-c", """
+                cgroup=$(find /sys/fs/cgroup/memory -type d -name "$0") && test -n "$cgroup" || exit
+                sh -c 'echo $$ >"$0/cgroup.procs" && ulimit -v 1500000 && exec tail /dev/zero' "$cgroup"
+                test $? = 137""", bare(containerId)));
+    }
+
+    private static List<String> processes(String containerId) {
+        return onNode(List.of("ctr", "--namespace=k8s.io", "tasks", "ps", bare(containerId)))
+                .lines()
+                .skip(1)
+                .map(line -> String.valueOf(Long.parseLong(line.replaceFirst("\\s.*", ""))))
+                .toList();
+    }
+
+    private static String bare(String containerId) {
+        return containerId.replace("containerd://", "");
     }
 
     private static String onNode(List<String> words) {

@@ -1,0 +1,44 @@
+package dev.longshore.tests.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.longshore.tests.cluster.Cluster;
+import dev.longshore.tests.cluster.ClusterSuite;
+import dev.longshore.tests.cluster.Namespace;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+@ClusterSuite
+class ClusterRecoveryTest extends RecoveryContract {
+    private Driver driver;
+
+    @BeforeEach
+    void openDriver(Namespace namespace) {
+        driver = new ClusterDriver(servers, namespace);
+    }
+
+    @AfterEach
+    void closeDriver() {
+        driver.close();
+    }
+
+    @Override
+    Driver driver() {
+        return driver;
+    }
+
+    @Test
+    void killedSidecarCostsOnlyItsOwnSplitsInFlight() {
+        assumeTrue(Cluster.isLocal());
+
+        assertThat(splitsReadInVain(
+                        Step.LOAD,
+                        (job, trap) -> assertThat(job.inflict(
+                                        FaultKind.KILLED_SIDECAR,
+                                        Rig.reached(trap).client()))
+                                .isTrue()))
+                .isBetween(1, 2);
+    }
+}
