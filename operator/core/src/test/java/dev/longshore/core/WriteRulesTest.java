@@ -24,7 +24,9 @@ class WriteRulesTest {
     @Test
     void aTablesOwnStatementsTakeThePlaceOfTheTargets() {
         assertThat(rules("").get(0).write()).isEqualTo(new WriteRule(List.of(), "", List.of("a"), List.of("z")));
-        assertThat(rules("{'name': 't', 'mode': 'Upsert', 'keys': ['k'], 'preSql': ['b']}, {'match': '*', 'replaceWhere': 'c'}"))
+        assertThat(
+                        rules(
+                                "{'name': 't', 'mode': 'Upsert', 'keys': ['k'], 'preSql': ['b']}, {'match': '*', 'replaceWhere': 'c'}"))
                 .extracting(TableRule::write)
                 .containsExactly(
                         new WriteRule(List.of("k"), "", List.of("b"), List.of("z")),
@@ -32,10 +34,7 @@ class WriteRulesTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
                     'keys': ['k']                          | keys goes with mode Upsert, not Replace
                     'mode': 'Upsert', 'keys': ['k', 'k']   | keys names a column twice
                     'mode': 'Append', 'replaceWhere': 'c'  | replaceWhere goes with mode Replace, not Append
