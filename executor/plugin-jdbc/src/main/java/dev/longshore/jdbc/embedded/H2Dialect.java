@@ -165,12 +165,13 @@ public final class H2Dialect implements SourceDialect, FileDialect {
                   IS_IDENTITY = 'YES' OR COLUMN_DEFAULT IS NOT NULL OR DOMAIN_NAME IS NOT NULL
                 FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""",
                 row -> {
+                    // DATABASE_TO_LOWER puts this name in lower case.
+                    String name = row.getString(2).toUpperCase(Locale.ROOT);
                     String declared = row.getString(3);
                     int length = row.getLong(4) >= UNLIMITED_LENGTH ? 0 : row.getInt(4);
-                    ColumnType type = type(row.getString(2), length, row.getInt(5), row.getInt(6), role);
+                    ColumnType type = type(name, length, row.getInt(5), row.getInt(6), role);
                     // Nothing carries a type that can't be read, so it must never look like a column that could.
-                    String encoding =
-                            type(row.getString(2), 0, 0, 0, Role.SOURCE).kind() == Kind.OTHER ? role.name() : declared;
+                    String encoding = type(name, 0, 0, 0, Role.SOURCE).kind() == Kind.OTHER ? role.name() : declared;
                     Column column = new Column(
                             row.getString(1), type, row.getBoolean(7), new NativeType(FAMILY, declared, encoding));
                     return new TargetColumn(
