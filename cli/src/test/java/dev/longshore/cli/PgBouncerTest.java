@@ -106,4 +106,17 @@ class PgBouncerTest {
                     .assertFailed("AuthenticationFailed", "source.secretRef");
         }
     }
+
+    /** A publish that kept the snapshot from before its locks would miss the rows of whoever it waited for. */
+    @Test
+    void aTargetThatDefaultsToRepeatableReadIsStillWrittenAtReadCommitted() throws Exception {
+        source.execute("CREATE TABLE levels AS SELECT 1 AS id");
+        target.execute(
+                "CREATE TABLE levels (id int, level text DEFAULT current_setting('transaction_isolation'))",
+                "ALTER DATABASE " + target.name() + " SET default_transaction_isolation = 'repeatable read'");
+        try (PgBouncer bouncer = PgBouncer.before(server, "transaction", POOL_SIZE)) {
+            through(bouncer, "tables: [{name: levels}]").run().assertSucceeded();
+        }
+        assertThat(target.query("TABLE levels")).containsExactly("1|read committed");
+    }
 }

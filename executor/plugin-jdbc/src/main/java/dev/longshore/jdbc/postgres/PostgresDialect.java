@@ -127,7 +127,10 @@ class PostgresDialect implements Dialect {
             // Fails now if the pooler allows no transactions.
             database.execute("BEGIN");
             database.execute("ROLLBACK");
-            database.setUpTransactionsWith(apply);
+            // A default that is set within a transaction comes too late for it. At a higher level a publish would not
+            // see the rows of a writer whose lock it waited for.
+            database.setUpTransactionsWith(
+                    role == Role.TARGET ? "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + apply : apply);
         } else {
             database.execute(apply);
         }
