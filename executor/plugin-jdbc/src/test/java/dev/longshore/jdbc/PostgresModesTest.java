@@ -283,4 +283,20 @@ final class PostgresModesTest {
         }
         assertThat(to.query("SELECT * FROM public.t, \"D w\".t o")).containsExactly("7|1");
     }
+
+    @Test
+    void keysThatTheTargetTakesForOneAreRefusedEvenWithNothingToUpdate() {
+        from.execute("CREATE TABLE tags (tag text PRIMARY KEY)", "INSERT INTO tags VALUES ('a'), ('A')");
+        to.execute(
+                "CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
+                "CREATE TABLE tags (tag text COLLATE any_case PRIMARY KEY)");
+
+        assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(upsert("tags")), "same key");
+        assertThat(to.query("TABLE tags")).isEmpty();
+
+        from.execute("DELETE FROM tags WHERE tag = 'A'");
+        job.run(upsert("tags"));
+        job.run(upsert("tags"));
+        assertThat(to.query("TABLE tags")).containsExactly("a");
+    }
 }

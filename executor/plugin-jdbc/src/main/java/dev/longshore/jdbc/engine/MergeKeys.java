@@ -82,7 +82,7 @@ final class MergeKeys {
         }
         // The source's own key can repeat only where the target compares more loosely, and then the server may say so.
         boolean uniqueAtSource = !layout.sourceKey().isEmpty() && key.columns().containsAll(layout.sourceKey());
-        if (uniqueAtSource && (!layout.exists() || dialect.upsertRefusesRepeatedKeys())) {
+        if (uniqueAtSource && (!layout.exists() || (dialect.upsertRefusesRepeatedKeys() && updatesRows(layout, key)))) {
             return;
         }
         String grouping = key.columns().stream()
@@ -92,6 +92,9 @@ final class MergeKeys {
                                 : ""))
                 .collect(Collectors.joining(", "));
         String rows = new TableStatements(database, dialect).incoming(staging, layout, key.columns());
+        if (layout.exists()) {
+            rows = dialect.comparedAsIn(database, layout.name(), key.columns(), rows);
+        }
         if (database.yieldsRows(
                 "SELECT 1 FROM (" + rows + ") longshore_new GROUP BY " + grouping + " HAVING COUNT(*) > 1")) {
             throw new LoadException(
@@ -99,6 +102,11 @@ final class MergeKeys {
                     "Several incoming rows of table " + layout.name() + " have the same key " + key.named()
                             + "; load one row for each, or choose other `keys`.");
         }
+    }
+
+    private boolean updatesRows(Layout layout, UniqueKey key) throws SQLException {
+        List<String> fixed = dialect.fixedColumns(database, layout.name());
+        return layout.loaded().stream().anyMatch(column -> !key.columns().contains(column) && !fixed.contains(column));
     }
 
     private static LoadException noKey(Layout layout) {

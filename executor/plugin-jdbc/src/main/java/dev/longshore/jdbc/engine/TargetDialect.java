@@ -128,7 +128,12 @@ public interface TargetDialect extends Dialect {
         return upsert.asMerge();
     }
 
-    /** Whether {@link #upsert} fails if two of its rows have one key. */
+    /** A query's rows in the collations of a table's columns, where a {@link UniqueKey} doesn't name those. */
+    default String comparedAsIn(Database database, String table, List<String> columns, String query) {
+        return query;
+    }
+
+    /** Whether an {@link #upsert} that has columns to update fails if two of its rows have one key. */
     default boolean upsertRefusesRepeatedKeys() {
         return false;
     }

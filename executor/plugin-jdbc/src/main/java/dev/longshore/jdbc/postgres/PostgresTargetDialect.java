@@ -255,6 +255,11 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     }
 
     @Override
+    public String comparedAsIn(Database database, String table, List<String> columns, String query) {
+        return TargetSql.comparedAsIn(database, table, columns, query);
+    }
+
+    @Override
     public boolean upsertRefusesRepeatedKeys() {
         return true;
     }

@@ -66,9 +66,8 @@ final class TargetPartitions {
                 SELECT relid::oid, relid::text, coalesce(pg_get_partition_constraintdef(relid), 'TRUE'),
                   relkind = 'r' AND has_table_privilege(c.oid, 'DELETE') AND has_schema_privilege(relnamespace, 'USAGE')
                 FROM pg_partition_tree(?::regclass) JOIN pg_catalog.pg_class c ON c.oid = relid WHERE isleaf ORDER BY 1""", row -> new Leaf(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)), table);
-        // The empty branch gives the columns the target's collations.
-        String rows = "(SELECT " + database.quoteAll(layout.loaded().stream()) + " FROM " + table
-                + " WHERE FALSE UNION ALL " + incoming + ") longshore_new";
+        String rows =
+                "(" + TargetSql.comparedAsIn(database, layout.name(), layout.loaded(), incoming) + ") longshore_new";
         // A row is tried against one leaf after another, so those that a sample touches go first.
         Set<Long> likely = touched(leaves, rows + " WHERE random() < 0.002");
         Set<Long> oids = touched(

@@ -4,6 +4,7 @@ import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.jdbc.engine.UserSql;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** How PostgreSQL reads the SQL that users write for a target. */
@@ -36,6 +37,12 @@ final class TargetSql {
         }
         // The block is parsed whole before it runs, and ends before the statement.
         database.execute("DO " + tag + " BEGIN RETURN; " + sql.text() + "; END " + tag);
+    }
+
+    /** The empty branch gives the query's columns the table's collations. */
+    static String comparedAsIn(Database database, String table, List<String> columns, String query) {
+        return "SELECT " + database.quoteAll(columns.stream()) + " FROM " + database.qualify(table)
+                + " WHERE FALSE UNION ALL " + query;
     }
 
     /** A failure rolls the transaction back, and the setting with it. */
