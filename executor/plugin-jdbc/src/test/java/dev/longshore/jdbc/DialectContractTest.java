@@ -256,6 +256,54 @@ final class DialectContractTest {
     }
 
     @Test
+    void aSweepKeepsAnEmptyTableWhoseNameADeadJobMeantToTake() {
+        try (Source source = from.source();
+                Target dead = to.target("aaaaaaaaaaaa");
+                Target target = to.target()) {
+            dead.prepare();
+            stageAll(source, dead, source.describe("ships"), Mode.CREATE);
+            to.execute(
+                    "UPDATE _longshore_aaaaaaaaaaaa_tables SET state = 'CREATING' WHERE target_table = 'ships'",
+                    "UPDATE _longshore_aaaaaaaaaaaa_tables SET expires_at = expires_at - 86500",
+                    "CREATE TABLE ships (mine INTEGER)");
+
+            target.prepare();
+            target.forget();
+
+            assertThat(to.tables()).containsExactly("ships");
+        }
+    }
+
+    /** A job may be suspended for days, and only its records say which tables it must not append again. */
+    @Test
+    void aSweepLeavesWhatAnIdleJobPublishedOnRecordForAYear() {
+        from.execute("CREATE TABLE boats (id INTEGER)");
+        try (Source source = from.source();
+                Target idle = to.target("aaaaaaaaaaaa");
+                Target target = to.target()) {
+            idle.prepare();
+            stageAll(source, idle, source.describe("ships"), Mode.APPEND);
+            idle.publish(List.of("ships"), EPOCH, METER);
+            stageAll(source, idle, source.describe("boats"), Mode.APPEND);
+            String age = "UPDATE _longshore_aaaaaaaaaaaa_tables SET expires_at = expires_at - 86400 * ";
+
+            to.execute(age + 300);
+            target.prepare();
+            target.forget();
+
+            assertThat(idle.published("ships")).isPresent();
+            assertThat(idle.survey().stagedEpochs()).isEmpty();
+            assertThat(to.tables()).hasSize(3);
+
+            to.execute(age + 70);
+            target.prepare();
+            target.forget();
+
+            assertThat(to.tables()).containsExactly("ships");
+        }
+    }
+
+    @Test
     void namesStayText() {
         String name = "It's \"a\" {fn} table?";
         String quoted = "\"It's \"\"a\"\" {fn} table?\"";

@@ -144,9 +144,10 @@ final class StatusComposer {
         return job.run()
                 .leftBehind()
                 .map(why -> message + " Its tables in the target, named _longshore_"
-                        + job.settings().owner() + "*, could not be dropped; a later job sweeps them after a day."
+                        + job.settings().owner()
+                        + "*, could not be dropped; a later job sweeps their staged rows after a day."
                         + (job.run().unsure()
-                                ? " A table whose commit went unanswered may have been published after all; a retry within that day finds out, and loads nothing twice."
+                                ? " A table whose commit went unanswered may have been published after all; a retry within a year finds out, and loads nothing twice."
                                 : ""))
                 .orElse(message);
     }

@@ -1,6 +1,7 @@
 package dev.longshore.jdbc.engine;
 
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -10,6 +11,9 @@ import org.slf4j.LoggerFactory;
 /** Removes what one job has in a target. Each step leaves the records that a later sweep needs to finish the work. */
 final class Cleanup {
     private static final Logger LOG = LoggerFactory.getLogger(Cleanup.class);
+
+    /** A job that is only suspended, or yet to be run again, would append twice without the record of its publications. */
+    private static final Duration PUBLICATIONS_KEPT = Duration.ofDays(365);
 
     private final Database database;
     private final TargetDialect dialect;
@@ -104,7 +108,7 @@ final class Cleanup {
         }
     }
 
-    /** Forgets other jobs whose records have expired. What this account may not touch stays. */
+    /** Drops what other jobs left, once it has expired. What this account may not touch stays. */
     void sweepOthers() throws SQLException {
         for (String table : dialect.tablesStartingWith(database, OwnNames.PREFIX)) {
             Optional<OwnNames> other = OwnNames.ofRecords(table).filter(found -> !found.equals(names));
@@ -114,10 +118,25 @@ final class Cleanup {
         }
     }
 
+    private void expire() throws SQLException {
+        List<JobRecords.Entry> entries = records.all();
+        for (JobRecords.Entry entry : entries) {
+            if (entry.state() == JobRecords.State.CREATING) {
+                // By now an empty table of that name may be someone else's.
+                records.disownTable(entry);
+            }
+        }
+        if (entries.stream().noneMatch(JobRecords.Entry::published) || records.expiredFor(PUBLICATIONS_KEPT)) {
+            forget();
+        } else {
+            discardAll();
+        }
+    }
+
     private void sweep(JobRecords other) throws SQLException {
         try {
-            if (other.expired()) {
-                new Cleanup(database, dialect, other).forget();
+            if (other.expiredFor(Duration.ZERO)) {
+                new Cleanup(database, dialect, other).expire();
             }
         } catch (SQLException e) {
             if (database.broken()) {

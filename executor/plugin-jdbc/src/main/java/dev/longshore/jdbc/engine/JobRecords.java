@@ -96,9 +96,9 @@ final class JobRecords {
     }
 
     /** Records of a later format are left to the release that wrote them. */
-    boolean expired() throws SQLException {
-        return database.number("SELECT CASE WHEN MAX(expires_at) < " + dialect.now() + " AND MAX(format_version) <= "
-                        + FORMAT + " THEN 1 ELSE 0 END FROM " + entries)
+    boolean expiredFor(Duration time) throws SQLException {
+        return database.number("SELECT CASE WHEN MAX(expires_at) + " + time.toSeconds() + " < " + dialect.now()
+                        + " AND MAX(format_version) <= " + FORMAT + " THEN 1 ELSE 0 END FROM " + entries)
                 == 1;
     }
 
@@ -194,6 +194,13 @@ final class JobRecords {
 
     void setState(String table, long epoch, State state) throws SQLException {
         changeEntry(", state = '" + state + "'", "state <> 'PUBLISHED'", table, epoch);
+    }
+
+    /** Gives up the claim to a table that was being created, and renews nothing. */
+    void disownTable(Entry entry) throws SQLException {
+        database.update(
+                "UPDATE " + entries + " SET state = 'OPEN' WHERE target_table = ? AND state = 'CREATING'",
+                entry.table());
     }
 
     /** Closes the epoch: a writer that comes later finds no open entry. */
