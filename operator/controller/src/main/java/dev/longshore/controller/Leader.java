@@ -65,6 +65,14 @@ final class Leader {
         return leading;
     }
 
+    /** The Lease is lost. A process that went on would delete its successor's pods as strangers. */
+    void depose() {
+        if (!resigned) {
+            LOG.error("This process has lost the Lease, and ends so as not to act beside its successor.");
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
     /** Stops answering and granting, then lets another replica lead at once. The process must end next. */
     void resign() {
         resigned = true;

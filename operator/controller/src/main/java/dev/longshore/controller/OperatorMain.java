@@ -47,7 +47,7 @@ public final class OperatorMain {
                 .withLeaseDuration(Leader.LEASE)
                 .withRenewDeadline(Leader.RENEW_DEADLINE)
                 .withRetryPeriod(Duration.ofSeconds(1))
-                .withLeaderCallbacks(new LeaderCallbacks(elected::countDown, () -> {}, identity -> {}))
+                .withLeaderCallbacks(new LeaderCallbacks(elected::countDown, leader::depose, identity -> {}))
                 .build();
         var operator = new Operator(configuration -> configuration
                 .withKubernetesClient(client)

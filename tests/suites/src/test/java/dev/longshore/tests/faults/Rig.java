@@ -49,7 +49,7 @@ final class Rig implements AutoCloseable {
                 target: {url: "%s", secretRef: {name: target}, mode: %s}
                 tables: [%s]
                 split: {bytesPerConnection: 16Ki, minSize: 16Ki, maxSize: 24Ki}
-                executor: {connections: %d, resources: {requests: {cpu: 20m, memory: 256Mi}, limits: {memory: 256Mi}}}
+                executor: {connections: %d, resources: {requests: {cpu: 5m, memory: 256Mi}, limits: {memory: 256Mi}}}
                 backoffLimit: 30
                 """.formatted(
                                 toSource.url(source),

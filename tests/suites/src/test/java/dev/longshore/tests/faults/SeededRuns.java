@@ -6,9 +6,11 @@ import dev.longshore.crds.WriteMode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -24,7 +26,7 @@ final class SeededRuns {
     private final List<Trial.Result> results;
     private final Duration time;
 
-    /** The properties {@code faults.seed}, {@code faults.runs} and {@code faults.parallel} override the short run. */
+    /** The properties {@code faults.*}, which tests/faults/run sets, override the short run. */
     SeededRuns(Servers servers, Driver driver, int shortRuns, int parallel) {
         this.driver = driver;
         long first = Long.getLong("faults.seed", 1);
@@ -32,12 +34,18 @@ final class SeededRuns {
         ExecutorService strikers = Executors.newCachedThreadPool();
         long start = System.nanoTime();
         try {
+            Duration limit = Duration.ofSeconds(Integer.getInteger("faults.seconds", Integer.MAX_VALUE));
+            BooleanSupplier inTime = () -> System.nanoTime() - start < limit.toNanos();
             results = LongStream.range(first, first + Integer.getInteger("faults.runs", shortRuns))
                     .mapToObj(seed -> new Trial(Scenario.of(seed, driver.kinds()), servers, driver, strikers))
-                    .map(trial -> CompletableFuture.supplyAsync(() -> logged(trial.run()), runners))
+                    .map(trial -> CompletableFuture.supplyAsync(
+                            () -> Optional.of(trial)
+                                    .filter(unused -> inTime.getAsBoolean())
+                                    .map(begun -> logged(begun.run())),
+                            runners))
                     .toList()
                     .stream()
-                    .map(CompletableFuture::join)
+                    .flatMap(result -> result.join().stream())
                     .toList();
         } finally {
             runners.shutdownNow();
