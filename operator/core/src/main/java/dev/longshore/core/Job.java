@@ -128,6 +128,9 @@ final class Job {
         int allowed = run.stage() == Run.Stage.ENDED ? 0 : allottedPermits;
         crew.dropUnused(allowed);
         crew.retireEmpty(allowed > 0);
+        if (allowed == 0 && crew.lanes().isEmpty()) {
+            run.paused();
+        }
         boolean overdue = allowed == 0 && clock.instant().isAfter(allottedAt.plus(DRAIN_TIME));
         int excess = crew.working() - allowed;
         // The newest pods go first, so that the job ends up in few of them.

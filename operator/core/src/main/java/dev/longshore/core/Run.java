@@ -261,6 +261,11 @@ final class Run {
         }
     }
 
+    /** It holds no connection, perhaps for days, so its records in the target may be swept before it goes on. */
+    void paused() {
+        stage = stage == Stage.LOAD ? Stage.PREPARE : stage;
+    }
+
     void planStored() {
         stage = stage == Stage.STORE_PLAN ? Stage.PREPARE : stage;
     }
@@ -295,6 +300,10 @@ final class Run {
         return stage == Stage.PREPARE
                 && lane.holds(lane.keepEpoch)
                 && lanes.stream().noneMatch(other -> other != lane && other.holds(lane.keepEpoch));
+    }
+
+    boolean hasSurveyed() {
+        return dispatcher != null;
     }
 
     boolean backingOff() {

@@ -184,7 +184,7 @@ final class StatusComposer {
             verdict = Optional.of(decide());
             return verdict.get();
         }
-        if (run.units().isEmpty() || (inherited.isPresent() && run.stage() == Run.Stage.PREPARE)) {
+        if (run.units().isEmpty() || (inherited.isPresent() && !run.hasSurveyed())) {
             return inherited.orElse(Summary.NONE).saying("", "");
         }
         Tally tally = Tally.of(run, run.units().get());

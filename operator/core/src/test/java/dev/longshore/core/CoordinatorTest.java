@@ -73,7 +73,7 @@ class CoordinatorTest {
     }
 
     @Test
-    void aSuspendedJobHoldsNothingAndGoesOnWithoutSpendingARetry() {
+    void aSuspendedJobHoldsNothingAndGoesOnWithoutARetryEvenIfItWasSwept() {
         quota("'maxConnections': 6");
         Simulation.StoredJob job = job(SMALL_SPLITS, 2000);
         world.runUntil("under way", PATIENCE, () -> job.databases.splitsCommitted > 8);
@@ -82,6 +82,7 @@ class CoordinatorTest {
         world.runUntil("suspended", Duration.ofSeconds(5), () -> job.status.phase() == Phase.Suspended);
         assertThat(world.pods).isEmpty();
         assertThat(job.status.grant()).isEqualTo(Grant.NONE);
+        job.databases.sweep();
         job.settings = HistoriesTest.suspended(job.settings, false);
         finish();
 

@@ -54,6 +54,11 @@ final class SimulatedDatabases {
         this.tableBytes = tableBytes;
     }
 
+    /** As another job would, once this one's records have expired. */
+    void sweep() {
+        run(new Task.Forget(), 0);
+    }
+
     boolean clean() {
         return !hasRecords && staging.isEmpty();
     }
