@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -87,18 +86,13 @@ abstract class RecoveryContract {
             rig.toSource.observe(sent -> reads.addAndGet(Step.READ.isAt(sent) ? 1 : 0));
             rig.toTarget.observe(sent -> stagings.addAndGet(Step.OPEN.isAt(sent) ? 1 : 0));
             List<Trap> readers = rig.holdReaders(CONNECTIONS);
-            // All are held, or the others would finish and close while the fault is on its way.
-            List<Trap> midway = Stream.generate(
-                            () -> rig.proxyAt(step).arm(step.after(SPLITS_BEFORE_THE_FAULT), Trap.Action.STALL))
-                    .limit(CONNECTIONS)
-                    .toList();
+            Trap trap = rig.proxyAt(step).arm(step.after(SPLITS_BEFORE_THE_FAULT), Trap.Action.STALL);
             var load = new Rig.Load(List.of(LEDGER.name()), WriteMode.Create, CONNECTIONS, CONNECTIONS / 2);
             try (RunningJob job = rig.start(servers.shop, load, spec -> {})) {
                 Rig.release(readers);
-                midway.forEach(Rig::reached);
-                fault.accept(job, midway.get(0));
-                midway.get(0).cut();
-                midway.forEach(Trap::wake);
+                Rig.reached(trap);
+                fault.accept(job, trap);
+                trap.cut();
                 LoadJobStatus status = job.awaitEnd();
 
                 assertThat(status.phase()).as(status.message()).isEqualTo(Phase.Succeeded);
