@@ -32,10 +32,10 @@ class ResourceDefinitionTest {
                 {"source": {"url": "jdbc:h2:mem:source", "maxConnections": 10, "consistency": "Snapshot",
                             "secretRef": {"name": "login", "usernameKey": "username", "passwordKey": "password"}},
                  "target": {"url": "jdbc:h2:mem:target", "mode": "Create"},
-                 "split": {"bytesPerConnection": "1Gi", "waves": 1.7, "minSize": "50Mi", "maxSize": "1Gi"},
+                 "split": {"strategy": "Auto", "bytesPerConnection": "1Gi", "waves": 1.7, "minSize": "50Mi", "maxSize": "1Gi"},
                  "executor": {"connections": 4},
                  "maxConcurrency": 4, "failurePolicy": "Continue", "priority": 0, "backoffLimit": 6,
-                 "dryRun": false, "suspend": false}
+                 "dryRun": false, "suspend": false, "stallTimeoutSeconds": 600, "publishTimeoutSeconds": 21600}
                 """));
     }
 

@@ -53,11 +53,12 @@ class ClusterRecoveryTest extends RecoveryContract {
         assumeTrue(Cluster.isLocal());
 
         assertThat(splitsReadInVain(
-                        Step.LOAD,
+                        Step.READ,
+                        3,
                         (job, trap) -> assertThat(job.inflict(
                                         FaultKind.KILLED_SIDECAR,
                                         Rig.reached(trap).client()))
                                 .isTrue()))
-                .isBetween(1, 2);
+                .isEqualTo(2);
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -79,7 +80,15 @@ abstract class RecoveryContract {
     }
 
     /** Strikes midway through a load over four connections, which are in two pods where there are pods. */
-    final int splitsReadInVain(Step step, BiConsumer<RunningJob, Trap> fault) {
+    private int splitsReadInVain(Step step, BiConsumer<RunningJob, Trap> fault) {
+        return splitsReadInVain(step, 0, fault);
+    }
+
+    /**
+     * @param othersHeld how many of the other lanes wait, at their next read, until the fault has struck. Left alone, they
+     *     would finish the table and close during a slow one, and the lane that is struck would be the snapshot's last holder.
+     */
+    final int splitsReadInVain(Step step, int othersHeld, BiConsumer<RunningJob, Trap> fault) {
         try (Rig rig = new Rig(servers, driver(), "cost")) {
             AtomicInteger reads = new AtomicInteger();
             AtomicInteger stagings = new AtomicInteger();
@@ -87,12 +96,18 @@ abstract class RecoveryContract {
             rig.toTarget.observe(sent -> stagings.addAndGet(Step.OPEN.isAt(sent) ? 1 : 0));
             List<Trap> readers = rig.holdReaders(CONNECTIONS);
             Trap trap = rig.proxyAt(step).arm(step.after(SPLITS_BEFORE_THE_FAULT), Trap.Action.STALL);
+            List<Trap> others = Stream.generate(() ->
+                            rig.toSource.arm(sent -> trap.sprung().isDone() && Step.READ.isAt(sent), Trap.Action.STALL))
+                    .limit(othersHeld)
+                    .toList();
             var load = new Rig.Load(List.of(LEDGER.name()), WriteMode.Create, CONNECTIONS, CONNECTIONS / 2);
             try (RunningJob job = rig.start(servers.shop, load, spec -> {})) {
                 Rig.release(readers);
                 Rig.reached(trap);
+                others.forEach(Rig::reached);
                 fault.accept(job, trap);
                 trap.cut();
+                others.forEach(Trap::wake);
                 LoadJobStatus status = job.awaitEnd();
 
                 assertThat(status.phase()).as(status.message()).isEqualTo(Phase.Succeeded);

@@ -93,6 +93,7 @@ class ScaleBenchmark {
                 target: {url: "jdbc:h2:mem:b"}
                 executor: {nodeSelector: {longshore.dev/simulated: "true"}}
                 """, LoadJobSpec.class);
+        long start = System.nanoTime();
         var room = new Semaphore(backlog);
         Set<String> arrived = ConcurrentHashMap.newKeySet();
         Set<String> failures = ConcurrentHashMap.newKeySet();
@@ -103,7 +104,17 @@ class ScaleBenchmark {
                     @Override
                     public void eventReceived(Action action, LoadJob job) {
                         if (job.getStatus() != null && job.getStatus().phase() == phase) {
-                            room.release(arrived.add(job.getMetadata().getName()) ? 1 : 0);
+                            if (arrived.add(job.getMetadata().getName())) {
+                                room.release();
+                                if (arrived.size() % 500 == 0) {
+                                    System.out.printf(
+                                            "%d %s after %d s%n",
+                                            arrived.size(),
+                                            phase,
+                                            Duration.ofNanos(System.nanoTime() - start)
+                                                    .toSeconds());
+                                }
+                            }
                         } else if (job.getStatus() != null && job.getStatus().phase() == Phase.Failed) {
                             failures.add(job.getStatus().message());
                             room.release(count);
@@ -116,7 +127,6 @@ class ScaleBenchmark {
                         room.release(count);
                     }
                 });
-        long start = System.nanoTime();
         try (watch) {
             IntStream.range(0, count).parallel().forEach(index -> {
                 room.acquireUninterruptibly();
