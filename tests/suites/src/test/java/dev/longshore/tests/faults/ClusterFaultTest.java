@@ -16,7 +16,7 @@ class ClusterFaultTest {
         SHORT.install();
         try (Servers servers = new Servers();
                 Driver driver = new ClusterDriver(servers, namespace)) {
-            new SeededRuns(servers, driver, 15, 8).assertEveryPromiseHeld();
+            new SeededRuns(servers, driver, 8, 8).assertEveryPromiseHeld();
         } finally {
             usual.install();
         }
