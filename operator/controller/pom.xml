@@ -15,7 +15,8 @@
     <image.skip>false</image.skip>
     <image.name>operator</image.name>
     <image.mainClass>dev.longshore.controller.OperatorMain</image.mainClass>
-    <image.jvmFlags>-XX:MaxRAMPercentage=60</image.jvmFlags>
+    <!-- A busy operator needs about 200 MiB beside its heap, and is killed if the two outgrow the limit. -->
+    <image.jvmFlags>-XX:MaxRAMPercentage=45,-XX:TrimNativeHeapInterval=10000</image.jvmFlags>
   </properties>
 
   <dependencies>
