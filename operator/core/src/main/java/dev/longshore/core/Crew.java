@@ -5,6 +5,7 @@ import dev.longshore.protocol.Failure;
 import dev.longshore.protocol.Outcome;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Report;
+import dev.longshore.protocol.Task;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -107,6 +108,24 @@ final class Crew {
             }
         }
         return working;
+    }
+
+    /**
+     * Whether, without this idle lane, a snapshot would rest on one other pod that is still reading. That pod may be dead
+     * and not yet missed, and its loss would then cost whole tables instead of its splits.
+     */
+    boolean standsBy(Lane idle) {
+        long epoch = idle.keepEpoch;
+        List<Executor> others = executors.values().stream()
+                .filter(executor ->
+                        executor.lanes.values().stream().anyMatch(lane -> lane != idle && lane.holds(epoch)))
+                .toList();
+        return idle.holds(epoch)
+                && others.size() == 1
+                && !others.get(0).lanes.containsKey(idle.id)
+                && others.get(0).lanes.values().stream()
+                        .anyMatch(lane ->
+                                lane.holds(epoch) && lane.work != null && lane.work.task() instanceof Task.Load);
     }
 
     /** Adds a permit, to a pod that runs already if one has room. */

@@ -137,7 +137,9 @@ final class Job {
         List<Lane> lanes = new ArrayList<>(crew.lanes());
         Collections.reverse(lanes);
         for (Lane lane : lanes) {
-            if (excess > 0 && !lane.closing && (overdue || (!lane.busy() && (allowed == 0 || !run.pinned(lane))))) {
+            if (excess > 0
+                    && !lane.closing
+                    && (overdue || (!lane.busy() && (allowed == 0 || !(run.pinned(lane) || crew.standsBy(lane)))))) {
                 lane.closing = true;
                 excess--;
             }

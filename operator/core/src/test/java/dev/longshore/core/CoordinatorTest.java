@@ -59,6 +59,20 @@ class CoordinatorTest {
     }
 
     @Test
+    void aPodThatGoesSilentNearTheEndCostsOnlyItsOwnSplits() {
+        quota("'maxConnections': 4");
+        world.splitTime = Simulation.STEP;
+        Simulation.StoredJob job = job(SMALL_SPLITS + ", 'executor': {'connections': 2}", 2000);
+        world.runUntil("nearly read", PATIENCE, () -> job.databases.splitsCommitted > 32);
+
+        world.pods.remove(0);
+        finish();
+
+        assertThat(job.status.phase()).isEqualTo(Phase.Succeeded);
+        assertThat(job.databases.epochsStaged).isOne();
+    }
+
+    @Test
     void aFailoverLosesNoWork() {
         quota("'maxConnections': 6");
         Simulation.StoredJob job = job(SMALL_SPLITS, 2000);
