@@ -274,6 +274,21 @@ final class DialectContractTest {
         }
     }
 
+    @Test
+    void aRerunKeepsAnEmptyTableThatItDidNotMake() {
+        try (Source source = from.source();
+                Target target = to.target()) {
+            target.prepare();
+            stageAll(source, target, source.describe("ships"), Mode.CREATE);
+            to.execute(
+                    "UPDATE _longshore_" + TestDatabase.OWNER
+                            + "_tables SET state = 'CREATING' WHERE target_table = 'ships'",
+                    "CREATE TABLE ships (mine INTEGER)");
+            target.forget();
+            assertThat(to.tables()).containsExactly("ships");
+        }
+    }
+
     /** A job may be suspended for days, and only its records say which tables it must not append again. */
     @Test
     void aSweepLeavesWhatAnIdleJobPublishedOnRecordForAYear() {

@@ -12,6 +12,9 @@ import dev.longshore.jdbc.Job.Load;
 import dev.longshore.jdbc.TestDatabase.Engine;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.Split;
+import dev.longshore.spi.Source;
+import dev.longshore.spi.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -307,6 +310,46 @@ final class ModesContractTest {
         job.run(entry);
 
         assertThat(to.query("SELECT * FROM log")).containsExactly("1|5");
+    }
+
+    @Test
+    void aReplaceFailsIfATriggerKeepsOldRows() {
+        if (engine == Engine.H2) {
+            return; // Its triggers are Java classes.
+        }
+        to.execute(
+                SHIPS,
+                "INSERT INTO ships VALUES (9, 'Cy', 7)",
+                engine == Engine.SQLITE
+                        ? "CREATE TRIGGER keep BEFORE DELETE ON ships BEGIN SELECT RAISE(IGNORE); END"
+                        : "CREATE RULE keep AS ON DELETE TO ships DO INSTEAD NOTHING");
+        for (Load entry : List.of(replace("ships"), replace("ships").where("dock = 7"))) {
+            assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(entry), "trigger or rule", "ships");
+        }
+        assertThat(to.query(ALL)).containsExactly("9|Cy|7");
+    }
+
+    @Test
+    void aTemporaryTableEndsWithItsTransaction() {
+        if (engine == Engine.H2) {
+            return; // It takes no DDL there.
+        }
+        from.execute("CREATE TABLE crew (ship INTEGER)");
+        try (Source source = from.source();
+                Target target = to.target()) {
+            target.prepare();
+            for (String name : List.of("ships", "crew")) {
+                target.loadWhole(
+                        List.of(append(name)
+                                .before("CREATE TEMP TABLE scratch (n INTEGER)")
+                                .of(source)),
+                        List.of(Loads.feed(source, source.describe(name), Split.WHOLE)),
+                        Loads.EPOCH,
+                        Loads.METER);
+            }
+            target.forget();
+        }
+        assertThat(to.tables()).containsExactly("crew", "ships");
     }
 
     @Test

@@ -317,6 +317,13 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
     }
 
     @Override
+    public List<String> dropTemporaries(Database database) throws SQLException {
+        return database.query(
+                "SELECT type, name FROM temp.sqlite_schema WHERE type <> 'index' AND name NOT GLOB 'sqlite_*'",
+                row -> "DROP " + row.getString(1) + " IF EXISTS temp." + quote(row.getString(2)));
+    }
+
+    @Override
     public boolean isSyntaxError(SQLException error) {
         return error instanceof java.sql.SQLSyntaxErrorException
                 || explain(error).matches("(?s).*(syntax error|unrecognized token|incomplete input).*");

@@ -44,12 +44,17 @@ final class Cleanup {
         });
     }
 
-    /** Drops a target table that was created for a publication that never committed, unless it has gained rows. */
+    /** Drops a target table that was created for a publication that never committed, unless it has gained rows or is another by now. */
     void undoCreation(JobRecords.Entry entry) throws SQLException {
         if (entry.state() != JobRecords.State.CREATING) {
             return;
         }
-        if (dialect.existingColumns(database, entry.table()).isPresent()
+        List<String> planned =
+                entry.plan().layout().columns().stream().map(TargetColumn::name).toList();
+        if (dialect.existingColumns(database, entry.table())
+                        .filter(found ->
+                                found.stream().map(TargetColumn::name).toList().equals(planned))
+                        .isPresent()
                 && !database.hasRows(database.qualify(entry.table()))) {
             database.execute(statements.drop(entry.table()));
         }

@@ -66,6 +66,9 @@ final class RowMover {
             moveRows(moves);
         }
         userStatements.run(after);
+        if (!before.isEmpty() || !after.isEmpty()) {
+            database.execute(dialect.dropTemporaries(database));
+        }
     }
 
     /** The statements find every table there, as on any later run, and may alter it. */

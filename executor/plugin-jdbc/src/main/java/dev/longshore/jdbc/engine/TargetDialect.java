@@ -173,6 +173,11 @@ public interface TargetDialect extends Dialect {
         }
     }
 
+    /** Statements that drop what a user's SQL made for the session, which goes on to serve other tables. */
+    default List<String> dropTemporaries(Database database) throws SQLException {
+        return List.of();
+    }
+
     /** Whether no change to the schema could mend the statement. */
     boolean isSyntaxError(SQLException error);
 

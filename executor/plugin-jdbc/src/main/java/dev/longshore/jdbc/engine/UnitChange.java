@@ -134,6 +134,18 @@ final class UnitChange {
     }
 
     private void delete(List<TableChange> group, List<TableChange> deleting) throws SQLException {
+        runDeletes(group, deleting);
+        for (TableChange table : deleting) {
+            if (table.anyRow(table.going())) {
+                throw new LoadException(
+                        Reason.CONSTRAINT_VIOLATED,
+                        "A trigger or rule of table " + table.name()
+                                + " keeps rows that the load replaces from being deleted; disable it for the load, or use mode Upsert.");
+            }
+        }
+    }
+
+    private void runDeletes(List<TableChange> group, List<TableChange> deleting) throws SQLException {
         if (deleting.size() <= 1 || !dialect.checksKeysRowByRow()) {
             together(deleting.stream().map(TableChange::delete).toList());
             return;

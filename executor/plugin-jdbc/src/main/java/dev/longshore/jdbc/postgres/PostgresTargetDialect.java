@@ -300,6 +300,11 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     }
 
     @Override
+    public List<String> dropTemporaries(Database database) {
+        return List.of("DISCARD TEMP");
+    }
+
+    @Override
     public boolean isSyntaxError(SQLException error) {
         return "42601".equals(error.getSQLState());
     }
