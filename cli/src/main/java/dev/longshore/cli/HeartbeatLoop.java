@@ -1,9 +1,11 @@
 package dev.longshore.cli;
 
+import dev.longshore.core.FailedStatus;
 import dev.longshore.core.LocalRun;
 import dev.longshore.crds.LoadJobStatus;
 import dev.longshore.sidecar.Sidecar;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.OptionalLong;
 
 /** Carries heartbeats between a local run and its sidecar until the run has ended. */
@@ -48,9 +50,10 @@ final class HeartbeatLoop {
     }
 
     private static LoadJobStatus givenUp(LoadJobStatus last) {
-        return FailedStatus.of(
+        return FailedStatus.after(
                 last,
                 "Stopped",
-                "Interrupted before the staging was dropped; run the same manifest again to finish the load and drop it.");
+                "Interrupted before the staging was dropped; run the same manifest again to finish the load and drop it.",
+                InstantSource.system());
     }
 }

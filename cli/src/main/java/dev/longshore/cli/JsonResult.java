@@ -3,9 +3,11 @@ package dev.longshore.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.longshore.core.FailedStatus;
 import dev.longshore.core.Plan;
 import dev.longshore.crds.LoadJobSpec;
 import dev.longshore.crds.LoadJobStatus;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +25,8 @@ final class JsonResult {
 
     /** Without the spec, which may have been refused for holding a password. */
     String refused(String sentence) {
-        return head().putPOJO("status", FailedStatus.of(INVALID_SPEC, sentence)).toPrettyString();
+        return head().putPOJO("status", FailedStatus.of(INVALID_SPEC, sentence, InstantSource.system()))
+                .toPrettyString();
     }
 
     /** @param plan adds its reasons and statements to each table's status */

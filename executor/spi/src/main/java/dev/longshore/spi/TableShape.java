@@ -12,9 +12,4 @@ public record TableShape(List<Column> columns, List<String> primaryKey) {
         columns = List.copyOf(columns);
         primaryKey = List.copyOf(primaryKey);
     }
-
-    /** No columns, for code that only passes a shape along. */
-    public TableShape() {
-        this(List.of(), List.of());
-    }
 }

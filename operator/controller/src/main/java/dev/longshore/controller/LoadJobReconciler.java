@@ -1,5 +1,6 @@
 package dev.longshore.controller;
 
+import dev.longshore.core.FailedStatus;
 import dev.longshore.core.InvalidJobException;
 import dev.longshore.core.JobUpdate;
 import dev.longshore.crds.LoadJob;
@@ -86,7 +87,7 @@ final class LoadJobReconciler implements Reconciler<LoadJob>, Cleaner<LoadJob> {
         try {
             return jobs.register(job).over();
         } catch (InvalidJobException e) {
-            new JobRecord(client, job).write(JobUpdate.refusal(e, InstantSource.system()));
+            new JobRecord(client, job).write(FailedStatus.of(e, InstantSource.system()));
             return true;
         }
     }

@@ -103,23 +103,14 @@ public record JobSettings(
     }
 
     public JobSettings asDryRun() {
-        return new JobSettings(
-                namespace,
-                name,
-                owner,
-                source,
-                target,
-                tables,
-                sizings,
-                oneMoment,
-                stopOnFailure,
-                true,
-                connectionsPerPod,
-                timeouts,
-                limits);
+        return with(true, limits);
     }
 
     JobSettings withLimits(Limits changed) {
+        return with(dryRun, changed);
+    }
+
+    private JobSettings with(boolean planOnly, Limits changed) {
         return new JobSettings(
                 namespace,
                 name,
@@ -130,7 +121,7 @@ public record JobSettings(
                 sizings,
                 oneMoment,
                 stopOnFailure,
-                dryRun,
+                planOnly,
                 connectionsPerPod,
                 timeouts,
                 changed);

@@ -1,13 +1,6 @@
 package dev.longshore.core;
 
-import dev.longshore.crds.Grant;
 import dev.longshore.crds.LoadJobStatus;
-import dev.longshore.crds.Phase;
-import dev.longshore.crds.Progress;
-import dev.longshore.crds.TableCounts;
-import dev.longshore.protocol.Reason;
-import java.time.InstantSource;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -27,29 +20,5 @@ public record JobUpdate(
     /** Whether it has ended and holds nothing. */
     public static boolean over(LoadJobStatus status) {
         return status.phase().ended() && status.grant().pods().isEmpty();
-    }
-
-    /** For a job that never starts. */
-    public static LoadJobStatus refusal(InvalidJobException why, InstantSource clock) {
-        String reason = Words.reason(Reason.INVALID_SPEC);
-        String message = Tally.bounded(String.valueOf(why.getMessage()));
-        var conditions = new Conditions(clock);
-        conditions.set(Conditions.FAILED, true, reason, message);
-        return new LoadJobStatus(
-                Phase.Failed,
-                conditions.list(),
-                reason,
-                message,
-                List.of(),
-                Progress.NONE,
-                TableCounts.NONE,
-                List.of(),
-                Grant.NONE,
-                "",
-                "",
-                0,
-                null,
-                "",
-                Conditions.timestamp(clock));
     }
 }

@@ -206,8 +206,10 @@ final class Run {
         }
         boolean lasting = recovery == Reason.Recovery.FAIL_JOB || recovery == Reason.Recovery.FAIL_TABLE;
         if (cleaningUp()) {
-            if (lasting || !backoff.retry(failure, retriesAtStart, Integer.MAX_VALUE)) {
+            if (lasting) {
                 abandonCleanUp(failure);
+            } else {
+                backoff.retry(failure, retriesAtStart, Integer.MAX_VALUE);
             }
         } else if (lasting || (terms.attended() && stage == Stage.INSPECT && failure.reason() == Reason.UNREACHABLE)) {
             stop(failure);
