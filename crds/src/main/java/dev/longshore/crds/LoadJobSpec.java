@@ -9,7 +9,10 @@ import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -27,6 +30,16 @@ public record LoadJobSpec(
         @JsonPropertyDescription(
                 "Which tables to load; the first entry that matches a table wins. Without it, every table of the source's schema.")
         List<TableSpec> tables,
+
+        @JsonPropertyDescription("Rules for every table: names, types, and columns to drop, mask or add.") @Nullable
+        MappingSpec mapping,
+
+        @Size(max = 64)
+        @JsonPropertyDescription("Values for ${name}: a quoted literal in SQL, and text in names and constants.")
+        Map<String, String> params,
+
+        @JsonPropertyDescription("Lets some bad rows go to a reject table. Without it, one fails its table.") @Nullable
+        RejectsSpec rejects,
 
         @Default("{}") @JsonPropertyDescription("How a table is shared between connections.")
         SplitSpec split,
@@ -100,6 +113,7 @@ public record LoadJobSpec(
     public LoadJobSpec {
         maxConcurrency = requireNonNullElse(maxConcurrency, 4);
         tables = tables == null ? List.of() : List.copyOf(tables);
+        params = params == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(params));
         split = requireNonNullElse(split, SplitSpec.DEFAULTS);
         failurePolicy = requireNonNullElse(failurePolicy, FailurePolicy.Continue);
         executor = requireNonNullElse(executor, ExecutorSpec.DEFAULTS);

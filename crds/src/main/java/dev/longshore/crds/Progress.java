@@ -11,6 +11,11 @@ public record Progress(
         int percent,
 
         @JsonPropertyDescription("Rows moved so far.") long rows,
+
+        @JsonPropertyDescription("Rows of published tables that went to the reject table.")
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        long rejectedRows,
+
         @JsonPropertyDescription("Bytes moved so far.") long bytes,
 
         @JsonPropertyDescription("Over the last ten seconds; once the job has ended, over the whole load.")
@@ -18,9 +23,13 @@ public record Progress(
 
         @JsonPropertyDescription("The time that reading still needs at this rate, such as 3m.")
         String eta) {
-    public static final Progress NONE = new Progress(0, 0, 0, 0, "");
+    public static final Progress NONE = new Progress(0, 0, 0, 0, 0, "");
 
     public Progress {
         eta = requireNonNullElse(eta, "");
+    }
+
+    public Progress withRejectedRows(long rejected) {
+        return new Progress(percent, rows, rejected, bytes, rowsPerSecond, eta);
     }
 }

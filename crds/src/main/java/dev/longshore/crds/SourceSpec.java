@@ -44,6 +44,11 @@ public record SourceSpec(
                 "Snapshot reads each table as of one moment. PerSplit reads each split at its own, so a row that changes meanwhile may be missed or doubled.")
         Consistency consistency,
 
+        @Default("false")
+        @JsonPropertyDescription(
+                "On MySQL and MariaDB: writers may be blocked for up to a second, so that several readers start at one moment.")
+        Boolean allowReadLock,
+
         @JsonPropertyDescription("Settings for the driver.") Map<String, String> properties)
         implements EndpointSpec {
     public enum Consistency {
@@ -54,6 +59,7 @@ public record SourceSpec(
     public SourceSpec {
         schema = requireNonNullElse(schema, "");
         maxConnections = requireNonNullElse(maxConnections, 10);
+        allowReadLock = requireNonNullElse(allowReadLock, false);
         consistency = requireNonNullElse(consistency, Consistency.Snapshot);
         properties = properties == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(properties));
     }

@@ -10,7 +10,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
-@ValidationRule(value = "has(self.name) != has(self.match)", message = "give either name or match")
+@ValidationRule(
+        value = "(has(self.name) ? 1 : 0) + (has(self.match) ? 1 : 0) + (has(self.query) ? 1 : 0) == 1",
+        message = "give either name or match, or else query")
 @ValidationRule(value = "!has(self.exclude) || has(self.match)", message = "exclude goes with match")
 public record TableSpec(
         @Size(min = 1, max = 256) @JsonPropertyDescription("A table or view, as the source spells it, without quotes.")
@@ -48,7 +50,34 @@ public record TableSpec(
         List<String> postSql,
 
         @JsonPropertyDescription("Overrides any field of spec.split.") @Nullable
-        TableSplitSpec split) {
+        TableSplitSpec split,
+
+        @Size(min = 1, max = TargetSpec.MAX_SQL_CHARACTERS)
+        @JsonPropertyDescription("A query in the source's SQL, to load in place of a table. It needs as.")
+        String query,
+
+        @Size(min = 1, max = TargetSpec.MAX_SQL_CHARACTERS)
+        @JsonPropertyDescription("A condition in the source's SQL. Only the rows that meet it are read.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable
+        String where,
+
+        @Size(max = ColumnSpec.MAX_COLUMNS)
+        @JsonPropertyDescription("The columns to load, in this order. Without it, all.")
+        List<ColumnSpec> columns,
+
+        @Size(max = TargetSpec.MAX_STATEMENTS)
+        @JsonPropertyDescription(
+                "Queries in the target's SQL. Each reads the one before as input, the first reads the staged rows, and the last gives the table's.")
+        List<String> transform,
+
+        @JsonPropertyDescription("With Append or Upsert: read only from where the last such load ended.") @Nullable
+        IncrementalSpec incremental,
+
+        @Size(max = MAX_PARTITION_COLUMNS)
+        @JsonPropertyDescription("The columns whose values make a partition, in a table that is created.")
+        List<String> partitionBy) {
+    public static final int MAX_PARTITION_COLUMNS = 4;
     public static final int MAX_KEYS = 32;
 
     public TableSpec {
@@ -56,6 +85,10 @@ public record TableSpec(
         match = requireNonNullElse(match, "");
         exclude = exclude == null ? List.of() : List.copyOf(exclude);
         as = requireNonNullElse(as, "");
+        query = requireNonNullElse(query, "");
+        columns = columns == null ? List.of() : List.copyOf(columns);
+        transform = transform == null ? List.of() : List.copyOf(transform);
+        partitionBy = partitionBy == null ? List.of() : List.copyOf(partitionBy);
         keys = keys == null ? List.of() : List.copyOf(keys);
         preSql = preSql == null ? List.of() : List.copyOf(preSql);
         postSql = postSql == null ? List.of() : List.copyOf(postSql);

@@ -15,6 +15,9 @@ public record TableStatus(
         @JsonPropertyDescription("Of its estimated bytes.") int percent,
         @JsonPropertyDescription("Rows moved so far.") long rows,
 
+        @JsonPropertyDescription("Rows that went to the reject table.") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        long rejectedRows,
+
         @JsonPropertyDescription("Its size by the source's catalog.")
         long estimatedBytes,
 

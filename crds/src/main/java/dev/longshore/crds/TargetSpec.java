@@ -37,6 +37,11 @@ public record TargetSpec(
                 "What happens to a table that holds rows: Create refuses it, Append adds to them, Replace swaps them for the new ones, ReplacePartitions does so in the partitions that the new ones touch, and Upsert merges them by keys. Every mode creates a missing table.")
         WriteMode mode,
 
+        @Default("Fail")
+        @JsonPropertyDescription(
+                "When the source has a column that the target's table lacks: Fail, AddColumns, or Ignore it.")
+        SchemaChange onSchemaChange,
+
         @Size(max = MAX_STATEMENTS)
         @JsonPropertyDescription(
                 "Statements, one to an entry, that run in every table's publishing transaction before its rows change.")
@@ -52,7 +57,14 @@ public record TargetSpec(
     public static final int MAX_STATEMENTS = 64;
     public static final int MAX_SQL_CHARACTERS = 16384;
 
+    public enum SchemaChange {
+        Fail,
+        AddColumns,
+        Ignore
+    }
+
     public TargetSpec {
+        onSchemaChange = requireNonNullElse(onSchemaChange, SchemaChange.Fail);
         schema = requireNonNullElse(schema, "");
         mode = requireNonNullElse(mode, WriteMode.Create);
         preSql = preSql == null ? List.of() : List.copyOf(preSql);

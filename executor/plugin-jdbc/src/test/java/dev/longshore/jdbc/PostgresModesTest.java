@@ -267,7 +267,8 @@ final class PostgresModesTest {
                 usual.owner(),
                 usual.connectionName(),
                 usual.timeout(),
-                new Timeouts(1, 60));
+                new Timeouts(1, 60),
+                Map.of());
         try (Source source = from.source();
                 Target target = new JdbcPlugin().openTarget(settings)) {
             source.beginSnapshot();

@@ -68,7 +68,8 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
                 owner,
                 "longshore/test/" + owner,
                 timeout,
-                patience);
+                patience,
+                Map.of());
     }
 
     Source source() {

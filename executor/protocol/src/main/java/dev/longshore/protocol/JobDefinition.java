@@ -3,6 +3,7 @@ package dev.longshore.protocol;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * A job as a sidecar needs to know it, checked and with its defaults filled in. It holds no password.
@@ -19,10 +20,15 @@ public record JobDefinition(
         Endpoint target,
         List<TableRule> tables,
         long sessionTimeoutMillis,
-        Timeouts timeouts) {
+        Timeouts timeouts,
+        Mapping mapping,
+        Map<String, String> params,
+        boolean allowReadLock) {
     public JobDefinition {
         tables = List.copyOf(tables);
         // An earlier operator sends none.
         timeouts = requireNonNullElse(timeouts, Timeouts.NONE);
+        mapping = requireNonNullElse(mapping, Mapping.NONE);
+        params = Map.copyOf(requireNonNullElse(params, Map.of()));
     }
 }

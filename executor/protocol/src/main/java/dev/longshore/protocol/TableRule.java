@@ -12,15 +12,23 @@ import java.util.List;
  * @param as the name in the target; empty to keep the source's
  */
 public record TableRule(
-        String name, String match, List<String> exclude, String as, Mode mode, SplitRule split, WriteRule write) {
+        String name,
+        String match,
+        List<String> exclude,
+        String as,
+        Mode mode,
+        SplitRule split,
+        WriteRule write,
+        ReadRule read) {
     public TableRule {
         exclude = List.copyOf(exclude);
         // An operator that knows no strategies sends none.
         split = requireNonNullElse(split, SplitRule.AUTO);
         write = requireNonNullElse(write, WriteRule.PLAIN);
+        read = requireNonNullElse(read, ReadRule.ALL);
     }
 
     public TableRule(String name, String match, List<String> exclude, String as, Mode mode) {
-        this(name, match, exclude, as, mode, SplitRule.AUTO, WriteRule.PLAIN);
+        this(name, match, exclude, as, mode, SplitRule.AUTO, WriteRule.PLAIN, ReadRule.ALL);
     }
 }

@@ -1,19 +1,45 @@
 package dev.longshore.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 
 /**
- * What a table's publishing transaction does, beyond its {@link Mode}. The SQL is the target's.
+ * What a target does with a table's rows, beyond its {@link Mode}. The SQL is the target's.
  *
- * @param keys the columns that an upsert merges by; empty for the primary key
+ * @param keys the columns that tell rows apart; empty for the primary key
  * @param replaceWhere the condition on the rows that a replace swaps; empty for all of them
+ * @param transform queries, each over the one before
  */
-public record WriteRule(List<String> keys, String replaceWhere, List<String> preSql, List<String> postSql) {
+public record WriteRule(
+        List<String> keys,
+        String replaceWhere,
+        List<String> preSql,
+        List<String> postSql,
+        List<String> transform,
+        List<String> partitionBy,
+        SchemaChange onSchemaChange,
+        int maxRejects) {
     public static final WriteRule PLAIN = new WriteRule(List.of(), "", List.of(), List.of());
+
+    /** For a column that the target's table lacks. */
+    public enum SchemaChange {
+        FAIL,
+        ADD_COLUMNS,
+        IGNORE
+    }
 
     public WriteRule {
         keys = List.copyOf(keys);
         preSql = List.copyOf(preSql);
         postSql = List.copyOf(postSql);
+        // A stored rule may lack these.
+        transform = List.copyOf(requireNonNullElse(transform, List.of()));
+        partitionBy = List.copyOf(requireNonNullElse(partitionBy, List.of()));
+        onSchemaChange = requireNonNullElse(onSchemaChange, SchemaChange.FAIL);
+    }
+
+    public WriteRule(List<String> keys, String replaceWhere, List<String> preSql, List<String> postSql) {
+        this(keys, replaceWhere, preSql, postSql, List.of(), List.of(), SchemaChange.FAIL, 0);
     }
 }

@@ -57,7 +57,8 @@ final class Connector {
                 job.owner(),
                 job.connectionName(),
                 Duration.ofMillis(job.sessionTimeoutMillis()),
-                job.timeouts());
+                job.timeouts(),
+                job.params());
         try {
             return opener.apply(plugin, settings);
         } catch (LoadException e) {

@@ -45,6 +45,7 @@ final class Inspection {
                 target.survey().published().stream().map(Publication::target).collect(Collectors.toSet());
 
         Set<String> targets = tables.stream().map(TableRef::target).collect(Collectors.toSet());
+        var rules = new JobTables(job, source, target);
         List<InspectedTable> inspected = new ArrayList<>();
         for (TableRef table : tables) {
             meter.checkLease();
@@ -52,12 +53,12 @@ final class Inspection {
             List<String> statements = List.of();
             Optional<Failure> problem = Optional.empty();
             try {
-                SourceTable described = source.describe(table.source());
+                SourceTable described = rules.describe(table);
                 estimate = source.estimate(
                         described, job.tables().get(table.rule()).split());
                 // A table that an earlier attempt published holds rows, for which Create would refuse it.
                 if (!published.contains(table.target())) {
-                    statements = target.check(TaskRun.targetTable(job, table, described), targets);
+                    statements = target.check(rules.toStage(table, described), targets);
                 }
             } catch (RuntimeException e) {
                 if (sessions.anyBroken() || !concernsOneTable(e)) {

@@ -3,6 +3,7 @@ package dev.longshore.sidecar;
 import dev.longshore.protocol.JobDefinition;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Snapshot;
+import dev.longshore.protocol.TableRef;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.Source;
@@ -25,7 +26,7 @@ final class Sessions {
     final SessionSlot<Source> source;
     final SessionSlot<Target> target;
     private final Runnable onSnapshotChange;
-    private final Map<String, Described> described = new HashMap<>();
+    private final Map<TableRef, Described> described = new HashMap<>();
     private volatile Held held = Held.NOTHING;
 
     Sessions(JobDefinition job, Connector connector, Executor background, Runnable onSnapshotChange) {
@@ -57,11 +58,11 @@ final class Sessions {
         return session;
     }
 
-    SourceTable describe(String name, long epoch, Meter meter) {
-        Described known = described.get(name);
+    SourceTable describe(TableRef table, long epoch, JobTables tables) {
+        Described known = described.get(table);
         if (known == null || known.epoch() != epoch) {
-            known = new Described(epoch, source.get(meter).describe(name));
-            described.put(name, known);
+            known = new Described(epoch, tables.describe(table));
+            described.put(table, known);
         }
         return known.table();
     }

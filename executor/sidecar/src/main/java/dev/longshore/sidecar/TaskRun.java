@@ -10,7 +10,6 @@ import dev.longshore.protocol.Receipt;
 import dev.longshore.protocol.Split;
 import dev.longshore.protocol.Staging;
 import dev.longshore.protocol.TableRef;
-import dev.longshore.protocol.TableRule;
 import dev.longshore.protocol.Task;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
@@ -82,14 +81,15 @@ final class TaskRun {
         if (publications.size() == task.tables().size()) {
             return published(publications);
         }
+        var tables = new JobTables(job, source, target);
         List<Staging> stagings = new ArrayList<>();
         for (int i = 0; i < task.tables().size(); i++) {
             TableRef table = task.tables().get(i);
             int slices = task.slices().get(i);
             stagings.add(target.committed(table.target(), task.epoch()).orElseGet(() -> {
-                SourceTable described = sessions.describe(table.source(), task.epoch(), meter);
+                SourceTable described = sessions.describe(table, task.epoch(), tables);
                 Cut cut = source.cut(described, job.tables().get(table.rule()).split(), slices);
-                target.stage(targetTable(job, table, described), task.epoch(), cut, meter);
+                target.stage(tables.toStage(table, described), task.epoch(), cut, meter);
                 return new Staging(cut, List.of());
             }));
         }
@@ -108,12 +108,13 @@ final class TaskRun {
                 return new Outcome.Loaded(receipts);
             }
         }
-        SourceTable described = sessions.describe(task.table().source(), task.epoch(), meter);
+        var tables = new JobTables(job, source, target);
+        SourceTable described = sessions.describe(task.table(), task.epoch(), tables);
         return new Outcome.Loaded(target.write(
-                        targetTable(job, task.table(), described),
+                        tables.toWrite(task.table(), described),
                         task.epoch(),
                         split,
-                        feed(source, described, split),
+                        tables.feed(described, split, meter),
                         meter)
                 .map(List::of)
                 .orElseGet(() -> receipts(target, task)));
@@ -149,34 +150,22 @@ final class TaskRun {
             Source source, Target target, List<TableRef> unit, Map<String, Publication> before, long epoch) {
         List<Publication> publications = new ArrayList<>();
         List<TargetTable> tables = new ArrayList<>();
+        var rules = new JobTables(job, source, target);
         List<Feed> feeds = new ArrayList<>();
         for (TableRef table : unit) {
             Publication earlier = before.get(table.target());
             if (earlier != null) {
                 publications.add(earlier);
             } else {
-                SourceTable described = source.describe(table.source());
-                tables.add(targetTable(job, table, described));
-                feeds.add(feed(source, described, Split.WHOLE));
+                SourceTable described = rules.describe(table);
+                tables.add(rules.toStage(table, described));
+                feeds.add(rules.feed(described, Split.WHOLE, meter));
             }
         }
         if (!tables.isEmpty()) {
             publications.addAll(target.loadWhole(tables, feeds, epoch, meter));
         }
         return publications;
-    }
-
-    private Feed feed(Source source, SourceTable table, Split split) {
-        return sink -> {
-            long before = meter.bytes();
-            source.read(table, split, sink, meter);
-            return meter.bytes() - before;
-        };
-    }
-
-    static TargetTable targetTable(JobDefinition job, TableRef table, SourceTable described) {
-        TableRule rule = job.tables().get(table.rule());
-        return new TargetTable(table.target(), described.shape(), rule.mode(), rule.write());
     }
 
     private static List<String> targetNames(List<TableRef> tables) {

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Failure;
 import dev.longshore.protocol.JobDefinition;
+import dev.longshore.protocol.Mapping;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Outcome;
 import dev.longshore.protocol.Reply;
@@ -40,7 +41,10 @@ final class ScriptedOperator implements AutoCloseable {
             new Endpoint("target", "memory:", "", Optional.empty(), Map.of()),
             List.of(new TableRule("", "*", List.of(), "", Mode.CREATE)),
             60_000,
-            Timeouts.NONE);
+            Timeouts.NONE,
+            Mapping.NONE,
+            Map.of(),
+            false);
 
     final MemoryPlugin plugin = new MemoryPlugin();
     final Map<Long, Reply.Order> orders = new TreeMap<>();

@@ -20,6 +20,9 @@ public record ColumnType(Kind kind, int size, int scale) {
         TIMESTAMP,
         INSTANT,
         UUID,
+        /** A signed length of time, without days or months. */
+        SPAN,
+        BITS,
         /** Each value has its own type: an integer, a float, text or bytes. */
         ANY,
         /** Only a column that is {@linkplain NativeType#encodedLike encoded alike} can take it. */

@@ -3,6 +3,7 @@ package dev.longshore.spi;
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Timeouts;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -17,4 +18,5 @@ public record SessionSettings(
         String owner,
         String connectionName,
         Duration timeout,
-        Timeouts patience) {}
+        Timeouts patience,
+        Map<String, String> params) {}

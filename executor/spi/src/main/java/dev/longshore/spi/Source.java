@@ -13,6 +13,14 @@ public interface Source extends Session {
     /** Under the snapshot, if one is held. */
     SourceTable describe(String name);
 
+    default SourceTable describe(Selection selection) {
+        return describe(selection.name());
+    }
+
+    default Blueprint blueprint(SourceTable table) {
+        return Blueprint.NONE;
+    }
+
     /** Refuses a split column that the table lacks or can't be sorted by. It may have to run a view. */
     Estimate estimate(SourceTable table, SplitRule rule);
 

@@ -41,6 +41,11 @@ public interface Target extends Session {
     /** The table's staging, if this epoch has it. */
     Optional<Staging> committed(String table, long epoch);
 
+    /** Where the last incremental load with this {@link Increment#key} ended; empty if the table is missing or has no rows. */
+    default Optional<String> watermark(String table, String key) {
+        return Optional.empty();
+    }
+
     /** Creates empty staging for this epoch, in place of any other epoch's. */
     void stage(TargetTable table, long epoch, Cut cut, Meter meter);
 

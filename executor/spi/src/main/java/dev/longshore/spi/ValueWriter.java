@@ -75,4 +75,19 @@ public interface ValueWriter {
     default void writeUuid(long high, long low) {
         throw new UnfitValueException("a UUID");
     }
+
+    /** @param nanos from 0 up, to be added to the seconds */
+    default void writeSpan(long seconds, int nanos) {
+        throw new UnfitValueException("a length of time");
+    }
+
+    /** @param bits zeros and ones */
+    default void writeBits(String bits) {
+        throw new UnfitValueException("a string of bits");
+    }
+
+    /** A date or a timestamp that no calendar has, as MySQL prints it. */
+    default void writeInvalidDate(String text) {
+        throw new UnfitValueException("a zero or impossible date (mapping.invalidDates can make it NULL)");
+    }
 }

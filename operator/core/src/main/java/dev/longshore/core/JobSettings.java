@@ -7,11 +7,13 @@ import dev.longshore.crds.SourceSpec;
 import dev.longshore.crds.TargetSpec;
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.JobDefinition;
+import dev.longshore.protocol.Mapping;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
 import dev.longshore.protocol.Timeouts;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -34,6 +36,9 @@ public record JobSettings(
         boolean dryRun,
         int connectionsPerPod,
         Timeouts timeouts,
+        Mapping mapping,
+        Map<String, String> params,
+        boolean allowReadLock,
         Limits limits) {
 
     /** The part that may change while the job runs. */
@@ -62,8 +67,8 @@ public record JobSettings(
                 namespace,
                 name,
                 owner,
-                Definitions.endpoint("source", source),
-                Definitions.endpoint("target", target),
+                Endpoints.endpoint("source", source),
+                Endpoints.endpoint("target", target),
                 Definitions.rules(spec, target),
                 Definitions.sizings(spec),
                 source.consistency() == SourceSpec.Consistency.Snapshot,
@@ -81,6 +86,9 @@ public record JobSettings(
                                 spec.publishTimeoutSeconds(),
                                 1,
                                 LoadJobSpec.MAX_TIMEOUT_SECONDS)),
+                TableRules.mapping(spec.mapping()),
+                TableRules.params(spec.params()),
+                source.allowReadLock(),
                 new Limits(
                         Fields.within("spec.source.maxConnections", source.maxConnections(), 1, 1000),
                         Fields.within("spec.maxConcurrency", spec.maxConcurrency(), 1, 1000),
@@ -124,6 +132,9 @@ public record JobSettings(
                 planOnly,
                 connectionsPerPod,
                 timeouts,
+                mapping,
+                params,
+                allowReadLock,
                 changed);
     }
 
@@ -135,7 +146,10 @@ public record JobSettings(
                 target,
                 tables,
                 sessionTimeout.toMillis(),
-                timeouts);
+                timeouts,
+                mapping,
+                params,
+                allowReadLock);
     }
 
     /** A name for one of the job's objects, short enough for a host name. */

@@ -191,7 +191,8 @@ final class StatusComposer {
         Progress progress = job.admitted()
                 ? throughput.running(clock.instant(), tally.rows(), tally.bytes(), tally.fraction())
                 : throughput.paused(tally.rows(), tally.bytes(), tally.fraction());
-        return new Summary("", "", progress, tally.counts(), tally.mostUrgent(maxTables));
+        return new Summary(
+                "", "", progress.withRejectedRows(tally.rejectedRows()), tally.counts(), tally.mostUrgent(maxTables));
     }
 
     private Summary decide() {
@@ -205,7 +206,8 @@ final class StatusComposer {
         TableCounts counts = tally.counts();
         Progress progress = throughput.ended(
                 clock.instant(), tally.rows(), tally.bytes(), tally.fraction(), counts.succeeded() == counts.total());
-        Summary summary = new Summary("", "", progress, counts, tally.mostUrgent(Integer.MAX_VALUE));
+        Summary summary = new Summary(
+                "", "", progress.withRejectedRows(tally.rejectedRows()), counts, tally.mostUrgent(Integer.MAX_VALUE));
         if (counts.failed() == 0) {
             return summary.saying(
                     "",
@@ -213,7 +215,12 @@ final class StatusComposer {
                             ? "Dry run: " + Words.count(counts.total(), "table")
                                     + " would load, and nothing was written."
                             : "Loaded " + Words.count(tally.rows(), "row") + " into "
-                                    + Words.count(counts.total(), "table") + ".");
+                                    + Words.count(counts.total(), "table")
+                                    + (tally.rejectedRows() == 0
+                                            ? ""
+                                            : "; " + Words.count(tally.rejectedRows(), "row")
+                                                    + " went to _longshore_rejects")
+                                    + ".");
         }
         Failure cause = run.stopCause()
                 .or(() -> units.get().failed().findFirst().flatMap(unit -> unit.failure))

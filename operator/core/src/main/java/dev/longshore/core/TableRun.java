@@ -64,6 +64,10 @@ final class TableRun {
         return publication != null ? publication.rows() : splits == null ? 0 : splits.rows();
     }
 
+    long rejectedRows() {
+        return publication == null ? 0 : publication.rejectedRows();
+    }
+
     long bytes() {
         return publication != null ? publication.bytes() : splits == null ? 0 : splits.bytes();
     }

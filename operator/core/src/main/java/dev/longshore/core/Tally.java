@@ -58,6 +58,7 @@ record Tally(List<TableStatus> tables, TableCounts counts, long rows, long bytes
                 unit.phase,
                 unit.phase == Phase.Succeeded ? 100 : (int) Math.min(99, table.fractionRead() * 100),
                 table.rows(),
+                table.rejectedRows(),
                 table.planned.estimatedBytes(),
                 table.planned.connections(),
                 table.splitCount(),
@@ -78,5 +79,9 @@ record Tally(List<TableStatus> tables, TableCounts counts, long rows, long bytes
                         .thenComparing(table -> table.reason().equals(Words.reason(Reason.STOPPED))))
                 .limit(limit)
                 .toList();
+    }
+
+    long rejectedRows() {
+        return tables.stream().mapToLong(TableStatus::rejectedRows).sum();
     }
 }

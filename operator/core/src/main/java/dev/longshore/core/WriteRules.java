@@ -2,6 +2,8 @@ package dev.longshore.core;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.longshore.crds.LoadJobSpec;
+import dev.longshore.crds.RejectsSpec;
 import dev.longshore.crds.TableSpec;
 import dev.longshore.crds.TargetSpec;
 import dev.longshore.crds.WriteMode;
@@ -13,30 +15,58 @@ import java.util.Set;
 final class WriteRules {
     private WriteRules() {}
 
-    static WriteRule of(TargetSpec target) {
+    static WriteRule of(LoadJobSpec spec, TargetSpec target) {
         return new WriteRule(
                 List.of(),
                 "",
                 statements("spec.target.preSql", target.preSql()),
-                statements("spec.target.postSql", target.postSql()));
+                statements("spec.target.postSql", target.postSql()),
+                List.of(),
+                List.of(),
+                switch (target.onSchemaChange()) {
+                    case Fail -> WriteRule.SchemaChange.FAIL;
+                    case AddColumns -> WriteRule.SchemaChange.ADD_COLUMNS;
+                    case Ignore -> WriteRule.SchemaChange.IGNORE;
+                },
+                spec.rejects() == null
+                        ? 0
+                        : Fields.within("spec.rejects.max", spec.rejects().max(), 0, RejectsSpec.MOST));
     }
 
     static WriteRule of(String field, TableSpec table, WriteMode mode, WriteRule usual) {
-        List<String> keys = table.keys();
-        Fields.check(keys.isEmpty() || mode == WriteMode.Upsert, field + ".keys", "goes with mode Upsert, not " + mode);
-        Fields.within("The number of entries in " + field + ".keys", keys.size(), 0, TableSpec.MAX_KEYS);
-        keys.forEach(key -> Fields.within("The length of a name in " + field + ".keys", key.length(), 1, 256));
-        Fields.check(Set.copyOf(keys).size() == keys.size(), field + ".keys", "names a column twice");
+        boolean incremental = table.incremental() != null;
+        Fields.check(
+                !incremental || mode == WriteMode.Append || mode == WriteMode.Upsert,
+                field + ".incremental",
+                "goes with mode Append or Upsert, since " + mode
+                        + (mode == WriteMode.Create
+                                ? " would refuse the second load"
+                                : " would delete the rows of earlier loads"));
+        Fields.check(
+                table.keys().isEmpty() || mode == WriteMode.Upsert || incremental,
+                field + ".keys",
+                "goes with mode Upsert, not " + mode);
         // An empty one, as from a template's missing value, must not come to mean every row.
         if (table.replaceWhere() != null) {
             Fields.check(mode == WriteMode.Replace, field + ".replaceWhere", "goes with mode Replace, not " + mode);
             checkSql(field + ".replaceWhere", table.replaceWhere());
         }
         return new WriteRule(
-                keys,
+                names(field + ".keys", table.keys(), TableSpec.MAX_KEYS),
                 requireNonNullElse(table.replaceWhere(), ""),
                 table.preSql().isEmpty() ? usual.preSql() : statements(field + ".preSql", table.preSql()),
-                table.postSql().isEmpty() ? usual.postSql() : statements(field + ".postSql", table.postSql()));
+                table.postSql().isEmpty() ? usual.postSql() : statements(field + ".postSql", table.postSql()),
+                statements(field + ".transform", table.transform()),
+                names(field + ".partitionBy", table.partitionBy(), TableSpec.MAX_PARTITION_COLUMNS),
+                usual.onSchemaChange(),
+                usual.maxRejects());
+    }
+
+    private static List<String> names(String field, List<String> names, int most) {
+        Fields.within("The number of entries in " + field, names.size(), 0, most);
+        names.forEach(name -> Fields.within("The length of a name in " + field, name.length(), 1, 256));
+        Fields.check(Set.copyOf(names).size() == names.size(), field, "names a column twice");
+        return names;
     }
 
     private static List<String> statements(String field, List<String> statements) {
@@ -47,7 +77,7 @@ final class WriteRules {
         return statements;
     }
 
-    private static void checkSql(String field, String sql) {
+    static void checkSql(String field, String sql) {
         Fields.check(!sql.isBlank(), field, "is blank; write SQL there or remove it");
         Fields.within("The length of " + field, sql.length(), 1, TargetSpec.MAX_SQL_CHARACTERS);
     }

@@ -67,7 +67,8 @@ public final class FileTarget implements Target {
                 settings.owner(),
                 settings.connectionName(),
                 settings.timeout(),
-                settings.patience());
+                settings.patience(),
+                settings.params());
     }
 
     private boolean standingIn() {
@@ -126,6 +127,11 @@ public final class FileTarget implements Target {
     @Override
     public Optional<Staging> committed(String table, long epoch) {
         return target().committed(table, epoch);
+    }
+
+    @Override
+    public Optional<String> watermark(String table, String key) {
+        return target().watermark(table, key);
     }
 
     @Override

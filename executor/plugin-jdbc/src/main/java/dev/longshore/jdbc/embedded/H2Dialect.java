@@ -281,7 +281,8 @@ public final class H2Dialect implements SourceDialect, FileDialect {
                         ? "DECFLOAT"
                         : "NUMERIC(" + type.size() + ", " + type.scale() + ")";
             // H2 counts UTF-16 units, of which a character may take two.
-            case TEXT, ANY, OTHER -> "CHARACTER VARYING" + (type.size() == 0 ? "" : "(" + 2 * type.size() + ")");
+            case TEXT, ANY, OTHER, SPAN, BITS ->
+                "CHARACTER VARYING" + (type.size() == 0 ? "" : "(" + 2 * type.size() + ")");
             case BYTES -> "BINARY VARYING";
             case TIME, TIMESTAMP -> type.kind() + "(" + type.scale() + ")";
             case INSTANT -> "TIMESTAMP(" + type.scale() + ") WITH TIME ZONE";

@@ -76,7 +76,7 @@ final class SqliteTypes {
                     case BYTES -> "BLOB";
                     case INSTANT -> "TIMESTAMPTZ";
                     case ANY -> "";
-                    case OTHER -> null;
+                    case OTHER, SPAN, BITS -> null;
                 });
     }
 }

@@ -95,7 +95,8 @@ public interface ColumnReader {
                     writer.writeUuid(value.getMostSignificantBits(), value.getLeastSignificantBits());
                     return 2 * Long.BYTES;
                 });
-            case ANY, OTHER -> throw new IllegalArgumentException("Only a dialect can read a column of " + type);
+            case ANY, OTHER, SPAN, BITS ->
+                throw new IllegalArgumentException("Only a dialect can read a column of " + type);
         };
     }
 

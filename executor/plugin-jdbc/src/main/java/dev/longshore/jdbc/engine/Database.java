@@ -12,6 +12,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
@@ -132,7 +134,32 @@ public final class Database {
     }
 
     public String qualify(String table) {
-        return quote(schema) + "." + quote(table);
+        return qualify(schema, table);
+    }
+
+    /** @param owner empty in a database without schemas */
+    public String qualify(String owner, String table) {
+        return (owner.isEmpty() ? "" : quote(owner) + ".") + quote(table);
+    }
+
+    public String literal(String text) {
+        return dialect.literal(text);
+    }
+
+    /** One statement, condition or expression of the user's, with its params filled in. */
+    public UserSql userSql(String field, String sql) {
+        return userSql(field, sql, Map.of());
+    }
+
+    /** @param more SQL for other names, such as {@code column} */
+    public UserSql userSql(String field, String sql, Map<String, String> more) {
+        return UserSql.parse(
+                field,
+                sql,
+                dialect.syntax(),
+                name -> Optional.ofNullable(more.get(name))
+                        .or(() ->
+                                Optional.ofNullable(settings.params().get(name)).map(dialect::literal)));
     }
 
     /**
@@ -225,7 +252,7 @@ public final class Database {
     }
 
     /** Loops that work in this process call this, since nothing else would stop them. */
-    void requireUsable() throws SQLException {
+    public void requireUsable() throws SQLException {
         if (broken) {
             throw new SQLException("the session has ended", "08003");
         }
@@ -264,15 +291,14 @@ public final class Database {
 
     public void execute(String sql) throws SQLException {
         withSettings(() -> {
-            try (Statement statement = watched(connection.createStatement())) {
-                statement.setEscapeProcessing(false);
+            try (Statement statement = plain()) {
                 return statement.execute(sql);
             }
         });
     }
 
     /** In one round trip, where the driver can. */
-    void execute(List<String> statements) throws SQLException {
+    public void execute(List<String> statements) throws SQLException {
         if (statements.size() <= 1 || !dialect.pipelinesStatements()) {
             for (String sql : statements) {
                 execute(sql);
@@ -280,8 +306,7 @@ public final class Database {
             return;
         }
         withSettings(() -> {
-            try (Statement batch = watched(connection.createStatement())) {
-                batch.setEscapeProcessing(false);
+            try (Statement batch = plain()) {
                 for (String sql : statements) {
                     batch.addBatch(sql);
                 }
@@ -290,7 +315,7 @@ public final class Database {
         });
     }
 
-    int update(String sql, Object... parameters) throws SQLException {
+    public int update(String sql, Object... parameters) throws SQLException {
         return withSettings(() -> {
             try (PreparedStatement statement = prepare(sql, parameters)) {
                 return statement.executeUpdate();
@@ -302,11 +327,7 @@ public final class Database {
         return withSettings(() -> {
             try (PreparedStatement statement = prepare(sql, parameters);
                     ResultSet rows = statement.executeQuery()) {
-                List<T> results = new ArrayList<>();
-                while (rows.next()) {
-                    results.add(mapper.map(rows));
-                }
-                return results;
+                return all(rows, mapper);
             }
         });
     }
@@ -322,34 +343,65 @@ public final class Database {
 
     /** The first value of each row, as 0 for NULL. A {@code ?} in the query is not a parameter. */
     public List<Long> numbers(String query) throws SQLException {
+        return rows(query, 0, row -> row.getLong(1));
+    }
+
+    /** A {@code ?} in the query is not a parameter. */
+    public <T> List<T> firstRows(String query, int most, RowMapper<T> mapper) throws SQLException {
+        return rows(query + dialect.limit(most), most, mapper);
+    }
+
+    private <T> List<T> rows(String query, int most, RowMapper<T> mapper) throws SQLException {
+        return scan(query, most, rows -> all(rows, mapper));
+    }
+
+    /** What the reader makes of the columns of a query, of which no row is read. */
+    public <T> T describe(String query, RowMapper<T> reader) throws SQLException {
+        return scan("SELECT * FROM (" + query + ") longshore_none WHERE 1 = 0", 1, reader);
+    }
+
+    private <T> T scan(String query, int most, RowMapper<T> reader) throws SQLException {
         return withSettings(() -> {
-            try (Statement statement = watched(connection.createStatement())) {
-                statement.setEscapeProcessing(false);
+            try (Statement statement = plain()) {
+                if (most > 0 && dialect.limit(most).isEmpty()) {
+                    statement.setMaxRows(most);
+                }
                 try (ResultSet rows = statement.executeQuery(query)) {
-                    List<Long> numbers = new ArrayList<>();
-                    while (rows.next()) {
-                        numbers.add(rows.getLong(1));
-                    }
-                    return numbers;
+                    return reader.map(rows);
                 }
             }
         });
     }
 
-    long count(String from) throws SQLException {
+    /** A statement that sends SQL as it is written, and that {@link #abandon} can stop. */
+    public Statement plain() throws SQLException {
+        Statement statement = watched(connection.createStatement());
+        statement.setEscapeProcessing(false);
+        return statement;
+    }
+
+    private static <T> List<T> all(ResultSet rows, RowMapper<T> mapper) throws SQLException {
+        List<T> results = new ArrayList<>();
+        while (rows.next()) {
+            results.add(mapper.map(rows));
+        }
+        return results;
+    }
+
+    public long count(String from) throws SQLException {
         return numbers("SELECT COUNT(*) FROM " + from).get(0);
     }
 
     /** For a query that begins {@code SELECT 1}. */
-    boolean yieldsRows(String query) throws SQLException {
-        return !numbers(query + " LIMIT 1").isEmpty();
+    public boolean yieldsRows(String query) throws SQLException {
+        return !firstRows(query, 1, row -> true).isEmpty();
     }
 
     boolean hasRows(String qualifiedTable) throws SQLException {
         return yieldsRows("SELECT 1 FROM " + qualifiedTable);
     }
 
-    PreparedStatement prepare(String sql, Object... parameters) throws SQLException {
+    public PreparedStatement prepare(String sql, Object... parameters) throws SQLException {
         PreparedStatement statement = watched(connection.prepareStatement(sql));
         for (int i = 0; i < parameters.length; i++) {
             statement.setObject(i + 1, parameters[i]);
@@ -386,7 +438,7 @@ public final class Database {
         broken = true;
         Statement statement = running;
         if (statement != null) {
-            quietly(statement::cancel);
+            quietly(() -> dialect.cancel(statement));
         }
         quietly(() -> dialect.interrupt(physical));
     }

@@ -1,10 +1,14 @@
 package dev.longshore.jdbc.engine;
 
 import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
 import dev.longshore.spi.SessionSettings;
 import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
 import java.util.Optional;
 import java.util.Properties;
 
@@ -47,6 +51,28 @@ public interface Dialect {
 
     default String quote(String identifier) {
         return '"' + identifier.replace("\"", "\"\"") + '"';
+    }
+
+    /** A string constant. */
+    default String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    SqlSyntax syntax();
+
+    /** From another thread: stops the statement that is running. */
+    default void cancel(Statement running) throws SQLException {
+        running.cancel();
+    }
+
+    /** What makes a query stop after this many rows; empty to leave that to the driver. */
+    default String limit(int rows) {
+        return " LIMIT " + rows;
+    }
+
+    /** A column of a query's result. Where the driver can't tell, it is nullable. */
+    default Column resultColumn(Database database, ResultSetMetaData metadata, int index) throws SQLException {
+        throw new SQLFeatureNotSupportedException("it can't describe a query's columns");
     }
 
     default void begin(Database database, Role role) throws SQLException {

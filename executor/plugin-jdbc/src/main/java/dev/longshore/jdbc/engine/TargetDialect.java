@@ -5,6 +5,7 @@ import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
+import dev.longshore.spi.NativeType;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
@@ -59,6 +60,37 @@ public interface TargetDialect extends Dialect {
 
     /** The nearest column that loses nothing; empty if there is none. */
     Optional<TargetColumn> newColumn(Database database, Column source) throws SQLException;
+
+    /** The column for a type that the user wrote. */
+    default TargetColumn declaredColumn(Database database, Column source, String type) throws SQLException {
+        Column found = database.describe(
+                oneRow("CAST(NULL AS " + type + ") AS c"), rows -> resultColumn(database, rows.getMetaData(), 1));
+        return TargetColumn.created(
+                source,
+                found.type(),
+                new NativeType(
+                        found.nativeType().family(), type, found.nativeType().encoding()));
+    }
+
+    /** A new table's columns, changed where together they would pass a limit on a row or a key. */
+    default List<TargetColumn> withinLimits(List<TargetColumn> columns, List<String> key) {
+        return columns;
+    }
+
+    /** A query for one row of these values. */
+    default String oneRow(String values) {
+        return "SELECT " + values;
+    }
+
+    /** What follows a column's type and NOT NULL in a table that becomes the target, such as a default. */
+    default String columnExtras(Layout layout, int index) {
+        return "";
+    }
+
+    /** Gives a created table what its blueprint has, once its rows are in. */
+    default List<String> furnish(Database database, String table, Layout layout) throws SQLException {
+        return List.of();
+    }
 
     /** The foreign keys that refer to the table or to a partition of it, from any schema. */
     List<ForeignKey> referrers(Database database, String table) throws SQLException;
@@ -156,8 +188,6 @@ public interface TargetDialect extends Dialect {
             throws SQLException {
         throw notPartitioned(layout.name());
     }
-
-    SqlSyntax syntax();
 
     /** Runs part of a transaction so that a name without a schema means the session's schema. */
     default void inSchema(Database database, Database.Action action) throws SQLException {

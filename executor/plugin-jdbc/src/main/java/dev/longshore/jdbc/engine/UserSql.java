@@ -3,6 +3,9 @@ package dev.longshore.jdbc.engine;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.LoadException;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -15,7 +18,8 @@ import java.util.stream.Stream;
  * @param code its tokens in upper case with a space after each, and {@code '} in place of anything quoted
  */
 public record UserSql(String text, String code) {
-    private static final Pattern TOKEN = Pattern.compile("[\\w\\P{ASCII}][\\w$\\P{ASCII}]*+|\\S");
+    private static final Pattern TOKEN = Pattern.compile("[\\w\\P{ASCII}](?:[\\w\\P{ASCII}]|\\$(?!\\{))*+|\\S");
+    private static final Pattern PARAM = Pattern.compile("\\$\\{([^{}]{1,256})}");
     private static final Pattern ON_ROWS =
             Pattern.compile("[( ]*+(SELECT|INSERT|UPDATE|DELETE|MERGE|REPLACE|WITH|VALUES|TABLE) ");
 
@@ -25,8 +29,7 @@ public record UserSql(String text, String code) {
     }
 
     /** Refuses anything but one statement that leaves its transaction open. */
-    static UserSql statement(String field, String sql, SqlSyntax syntax) {
-        UserSql statement = parse(field, sql, syntax);
+    static UserSql statement(String field, UserSql statement, SqlSyntax syntax) {
         if (!syntax.transactional().matcher(statement.code()).lookingAt()) {
             throw refused(
                     field,
@@ -43,8 +46,14 @@ public record UserSql(String text, String code) {
                 .collect(Collectors.joining(" "));
     }
 
-    /** Refuses what would reach outside the parentheses that it is put in, or is more than one statement. */
-    static UserSql parse(String field, String sql, SqlSyntax syntax) {
+    /**
+     * Refuses what would reach outside the parentheses that it is put in, or is more than one statement.
+     *
+     * @param params the SQL that stands for each {@code ${name}}
+     */
+    static UserSql parse(String field, String sql, SqlSyntax syntax, Function<String, Optional<String>> params) {
+        Matcher param = PARAM.matcher(sql);
+        StringBuilder text = new StringBuilder();
         Matcher quoted = syntax.quoted().matcher(sql);
         Matcher lineComment = syntax.lineComment().matcher(sql);
         Matcher token = TOKEN.matcher(sql);
@@ -68,9 +77,21 @@ public record UserSql(String text, String code) {
             } else if (ended) {
                 throw refused(field, "goes on after a semicolon; give each statement an entry of its own");
             } else {
+                text.append(sql, start < 0 ? at : end, at);
                 start = start < 0 ? at : start;
-                if (matches(quoted, at, sql)) {
+                String filled = null;
+                if (matches(param, at, sql)) {
+                    end = param.end();
+                    filled = " "
+                            + params.apply(param.group(1))
+                                    .orElseThrow(() -> refused(
+                                            field,
+                                            "names " + param.group() + ", which spec.params lacks; add it there"))
+                            + " ";
+                    code.append("' ");
+                } else if (matches(quoted, at, sql)) {
                     end = quoted.end();
+                    filled = inQuotes(field, quoted.group(), params);
                     code.append("' ");
                 } else if (next == '\'' || next == '"' || !matches(token, at, sql)) {
                     throw refused(field, "has a quote that is never closed");
@@ -79,6 +100,7 @@ public record UserSql(String text, String code) {
                     code.append(token.group().toUpperCase(Locale.ROOT)).append(' ');
                     depth += next == '(' ? 1 : next == ')' ? -1 : 0;
                 }
+                text.append(filled == null ? sql.substring(at, end) : filled);
                 at = depth < 0 ? sql.length() : end;
             }
         }
@@ -88,7 +110,26 @@ public record UserSql(String text, String code) {
         if (depth != 0) {
             throw refused(field, "has parentheses that don't pair up");
         }
-        return new UserSql(sql.substring(start, end), code.toString());
+        return new UserSql(text.toString().strip(), code.toString());
+    }
+
+    /** People write '${day}' as often as ${day}. Within longer text, a param would be left as it is, unnoticed. */
+    private static String inQuotes(String field, String quoted, Function<String, Optional<String>> params) {
+        for (MatchResult found : PARAM.matcher(quoted).results().toList()) {
+            boolean alone = quoted.equals("'" + found.group() + "'");
+            Optional<String> value = params.apply(found.group(1));
+            if (alone) {
+                return value.orElseThrow(
+                        () -> refused(field, "names " + found.group() + ", which spec.params lacks; add it there"));
+            }
+            if (value.isPresent()) {
+                throw refused(
+                        field,
+                        "has " + found.group()
+                                + " inside quotes; a param is a whole literal, so join it to the rest in SQL");
+            }
+        }
+        return quoted;
     }
 
     private static boolean matches(Matcher matcher, int at, String sql) {

@@ -46,7 +46,8 @@ final class UserStatements {
             if (seen.add(list)) {
                 for (int i = 0; i < list.size(); i++) {
                     String entry = field + "[" + i + "] of table " + table.name();
-                    statements.add(new Statement(entry, UserSql.statement(entry, list.get(i), dialect.syntax())));
+                    statements.add(new Statement(
+                            entry, UserSql.statement(entry, database.userSql(entry, list.get(i)), dialect.syntax())));
                 }
             }
         }
@@ -57,9 +58,8 @@ final class UserStatements {
     Optional<String> replaceWhere(TargetTable table) {
         return Optional.of(table.write().replaceWhere())
                 .filter(condition -> !condition.isEmpty())
-                .map(condition -> "("
-                        + UserSql.parse(replaceWhereOf(table), condition, dialect.syntax())
-                                .text() + ")");
+                .map(condition ->
+                        "(" + database.userSql(replaceWhereOf(table), condition).text() + ")");
     }
 
     private static String replaceWhereOf(TargetTable table) {
@@ -129,7 +129,7 @@ final class UserStatements {
                         .collect(Collectors.joining(
                                 ", ", "SELECT 1 FROM (SELECT ", ") AS " + database.quote(layout.name())));
         String field = replaceWhereOf(layout.table());
-        return new Statement(field, UserSql.parse(field, sql + " WHERE " + condition, dialect.syntax()));
+        return new Statement(field, new UserSql(sql + " WHERE " + condition, "SELECT "));
     }
 
     private boolean missesOneOf(SQLException error, Set<String> tables) {

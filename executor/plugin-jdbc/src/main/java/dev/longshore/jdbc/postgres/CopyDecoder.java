@@ -85,7 +85,7 @@ final class CopyDecoder {
             case TIMESTAMP -> (row, at, length) -> timestamp(row.getLong(at), false, writer);
             case INSTANT -> (row, at, length) -> timestamp(row.getLong(at), true, writer);
             case UUID -> (row, at, length) -> writer.writeUuid(row.getLong(at), row.getLong(at + Long.BYTES));
-            case ANY, OTHER -> undecoded;
+            case ANY, OTHER, SPAN, BITS -> undecoded;
         };
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.Dialect;
 import dev.longshore.jdbc.engine.Role;
+import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.SessionSettings;
@@ -241,6 +242,17 @@ class PostgresDialect implements Dialect {
         return cause instanceof java.net.ConnectException || cause == null
                 ? message
                 : message + " " + cause.getMessage();
+    }
+
+    @Override
+    public SqlSyntax syntax() {
+        return TargetSql.SYNTAX;
+    }
+
+    /** E'' reads alike under any setting. */
+    @Override
+    public String literal(String text) {
+        return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 
     @Override

@@ -57,7 +57,7 @@ final class PostgresRanges implements RangeDialect {
                             case TIME -> "extract(epoch FROM $v)::numeric";
                             case TIMESTAMP, INSTANT ->
                                 "CASE WHEN isfinite($v) THEN extract(epoch FROM $v)::numeric END";
-                            case BOOLEAN, TEXT, BYTES, UUID, ANY, OTHER -> null;
+                            case BOOLEAN, TEXT, BYTES, UUID, ANY, OTHER, SPAN, BITS -> null;
                         })
                 .map(template -> template.replace("$v", value));
     }

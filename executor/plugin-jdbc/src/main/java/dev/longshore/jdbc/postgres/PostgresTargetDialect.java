@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.ForeignKey;
 import dev.longshore.jdbc.engine.Layout;
-import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.jdbc.engine.TargetColumn;
 import dev.longshore.jdbc.engine.TargetDialect;
 import dev.longshore.jdbc.engine.UniqueKey;
@@ -282,11 +281,6 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     public Optional<String> lockTouchedPartitions(Database database, Layout layout, String incoming)
             throws SQLException {
         return new TargetPartitions(database, layout).lockTouched(incoming);
-    }
-
-    @Override
-    public SqlSyntax syntax() {
-        return TargetSql.SYNTAX;
     }
 
     @Override

@@ -177,7 +177,7 @@ final class PostgresTypes {
             case TIMESTAMP -> created(source, temporal, "timestamp" + digits + " without time zone");
             case INSTANT -> created(source, temporal, "timestamp" + digits + " with time zone");
             case UUID -> created(source, from, "uuid");
-            case OTHER -> Optional.empty();
+            case OTHER, SPAN, BITS -> Optional.empty();
         };
     }
 

@@ -40,7 +40,7 @@ public final class Conversions {
             case TIME -> new Times.ToTime(type.scale(), encoder);
             case TIMESTAMP -> new Times.ToTimestamp(type.scale(), encoder);
             case INSTANT -> new Times.ToInstant(type.scale(), encoder);
-            case ANY, OTHER -> encoder;
+            case ANY, OTHER, SPAN, BITS -> encoder;
         };
     }
 }
