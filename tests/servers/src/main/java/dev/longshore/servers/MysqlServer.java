@@ -1,0 +1,235 @@
+package dev.longshore.servers;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** A real MySQL or MariaDB server with small buffers and no syncing to disk. It ends with the JVM at the latest. */
+public final class MysqlServer implements AutoCloseable {
+    /** The setting that turns the binary log on. Without it the log is off. */
+    public static final Map<String, String> BINARY_LOG = Map.of("log_bin", "binlog");
+
+    private static final String SUPERUSER = "longshore";
+    private static final Duration DEADLINE = Duration.ofMinutes(2);
+    private static final Map<Flavor, MysqlServer> SHARED = new ConcurrentHashMap<>();
+
+    public enum Flavor {
+        MARIADB,
+        MYSQL;
+
+        /** As in a JDBC URL. */
+        public String scheme() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private final Flavor flavor;
+    private final Host host;
+    private final int port = Host.unusedPort();
+    private final String password = UUID.randomUUID().toString();
+    private final ScratchFolder folder = new ScratchFolder("mysql");
+    private final Map<String, String> settings = new TreeMap<>();
+    private final AtomicInteger databases = new AtomicInteger();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final String program;
+    private volatile Optional<Process> process = Optional.empty();
+
+    private MysqlServer(Flavor flavor, Map<String, String> extraSettings, Host host) {
+        this.flavor = flavor;
+        this.host = host;
+        String installer = Checkout.file("deploy/dev/install-mysql").toString();
+        List<String> installed = new Command(List.of(installer, flavor.scheme()))
+                .output()
+                .lines()
+                .toList();
+        program = installed.get(0);
+        host.serverCommand(folder.path(), List.of("cp", "-r", installed.get(1), "data"))
+                .output();
+        settings.putAll(defaultSettings());
+        settings.putAll(extraSettings);
+        if (flavor == Flavor.MYSQL && !settings.containsKey("log_bin")) {
+            settings.put("skip_log_bin", "");
+        }
+    }
+
+    /** This JVM's server of that kind, on loopback. Take a fresh database; don't close, stop or restart it. */
+    public static MysqlServer shared(Flavor flavor) {
+        return SHARED.computeIfAbsent(flavor, f -> start(f, Map.of()));
+    }
+
+    /** A server of the caller's own, on loopback, with these options. An empty value makes a bare flag. */
+    public static MysqlServer start(Flavor flavor, Map<String, String> settings) {
+        return start(flavor, settings, Host.LOOPBACK);
+    }
+
+    public static MysqlServer start(Flavor flavor, Map<String, String> settings, Host host) {
+        MysqlServer server = new MysqlServer(flavor, settings, host);
+        Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+        server.startAgain();
+        return server;
+    }
+
+    private Map<String, String> defaultSettings() {
+        Map<String, String> defaults = new TreeMap<>();
+        defaults.put("datadir", file("data").toString());
+        defaults.put("socket", file("socket").toString());
+        defaults.put("tmpdir", folder.path().toString());
+        defaults.put("init_file", file("init.sql").toString());
+        defaults.put("bind_address", host.address());
+        defaults.put("port", String.valueOf(port));
+        defaults.put("skip_name_resolve", "ON");
+        defaults.put("server_id", "1");
+        defaults.put("character_set_server", "utf8mb4");
+        defaults.put("local_infile", "ON");
+        defaults.put("performance_schema", "OFF");
+        defaults.put("sync_binlog", "0");
+        defaults.put("innodb_flush_log_at_trx_commit", "2");
+        defaults.put("innodb_doublewrite", "OFF");
+        defaults.put("innodb_use_native_aio", "OFF");
+        defaults.put("innodb_buffer_pool_size", "128M");
+        defaults.putAll(
+                switch (flavor) {
+                    case MARIADB -> Map.of("innodb_log_file_size", "32M", "debug_no_sync", "ON");
+                    case MYSQL ->
+                        Map.of(
+                                "innodb_redo_log_capacity",
+                                "32M",
+                                "innodb_flush_method",
+                                "nosync",
+                                "mysqlx",
+                                "OFF",
+                                "innodb_log_writer_threads",
+                                "OFF");
+                });
+        return defaults;
+    }
+
+    public Flavor flavor() {
+        return flavor;
+    }
+
+    public String host() {
+        return host.address();
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** The superuser, with the server's default way of checking passwords. */
+    public String username() {
+        return SUPERUSER;
+    }
+
+    public String password() {
+        return password;
+    }
+
+    /** A new, empty database. */
+    public MysqlDatabase createDatabase() {
+        return createDatabase("");
+    }
+
+    /** A new database with options of CREATE DATABASE, such as {@code CHARACTER SET latin1}. */
+    public MysqlDatabase createDatabase(String options) {
+        String name = "db" + databases.incrementAndGet();
+        database("mysql").execute("CREATE DATABASE " + name + " " + options);
+        return database(name);
+    }
+
+    /** The database of that name, which need not exist. */
+    public MysqlDatabase database(String name) {
+        return new MysqlDatabase(this, name);
+    }
+
+    /** What the server has logged since it last started. */
+    public String log() {
+        try {
+            return new String(Files.readAllBytes(file("log")), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Ends every session and stops listening. The data stays. */
+    public void stop() {
+        end(ProcessHandle::destroy);
+    }
+
+    /** Undoes {@link #stop()}, on the same port. */
+    public void startAgain() {
+        List<String> words = new ArrayList<>(List.of(program, "--no-defaults"));
+        settings.forEach((name, value) -> words.add("--" + name + (value.isEmpty() ? "" : "=" + value)));
+        try {
+            Files.writeString(file("init.sql"), """
+                    SET sql_log_bin = 0;
+                    CREATE USER IF NOT EXISTS %1$s IDENTIFIED BY '%2$s';
+                    GRANT ALL ON *.* TO %1$s WITH GRANT OPTION;
+                    DROP USER IF EXISTS root@localhost, root@'127.0.0.1', root@'::1';
+                    """.formatted(SUPERUSER, password));
+            process = Optional.of(host.serverCommand(folder.path(), words).start(file("log")));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Instant deadline = Instant.now().plus(DEADLINE);
+        while (!log().contains("ready for connections")) {
+            if (!running() || Instant.now().isAfter(deadline)) {
+                throw new IllegalStateException(flavor + " did not start:\n" + log());
+            }
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        }
+    }
+
+    public boolean running() {
+        return process.filter(Process::isAlive).isPresent();
+    }
+
+    public void restart() {
+        stop();
+        startAgain();
+    }
+
+    @Override
+    public void close() {
+        if (!closed.getAndSet(true)) {
+            end(ProcessHandle::destroyForcibly);
+            folder.close();
+        }
+    }
+
+    boolean requiresTls() {
+        return List.of("", "ON", "1")
+                .contains(
+                        settings.getOrDefault("require_secure_transport", "OFF").toUpperCase(Locale.ROOT));
+    }
+
+    private void end(Consumer<ProcessHandle> signal) {
+        process.ifPresent(launched -> {
+            // A host's launcher may stay as the server's parent.
+            List<ProcessHandle> children = launched.descendants().toList();
+            (children.isEmpty() ? List.of(launched.toHandle()) : children).forEach(signal);
+            launched.onExit().orTimeout(DEADLINE.toSeconds(), TimeUnit.SECONDS).join();
+        });
+    }
+
+    private Path file(String name) {
+        return folder.path().resolve(name);
+    }
+}
