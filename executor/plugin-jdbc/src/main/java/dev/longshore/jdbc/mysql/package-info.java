@@ -1,0 +1,2 @@
+/** MySQL and MariaDB, through MariaDB Connector/J. */
+package dev.longshore.jdbc.mysql;
