@@ -35,4 +35,6 @@ public record TargetTable(String name, TableShape shape, Mode mode, WriteRule wr
     public TargetTable(String name, TableShape shape, Mode mode) {
         this(name, shape, mode, WriteRule.PLAIN);
     }
+
+public TargetTable withShape(TableShape other) { return new TargetTable(name, other, mode, write, extras); }
 }

@@ -2,6 +2,7 @@ package dev.longshore.jdbc.engine;
 
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,37 +30,47 @@ final class Cleanup {
         this.statements = new TableStatements(database, dialect);
     }
 
-    /** Drops an epoch's staging and its receipts, unless it is published. */
-    void discard(JobRecords.Entry entry) throws SQLException {
-        if (entry.published()) {
-            return;
-        }
-        String staging = names.staging(entry.table(), entry.epoch());
-        dialect.endSessionsHolding(database, staging);
-        undoCreation(entry);
-        database.transaction(() -> {
-            records.deleteStaged(entry.table(), entry.epoch());
-            database.execute(statements.drop(staging));
-            return true;
-        });
-    }
+/** Drops an epoch's staging and its receipts, unless it is published. */
+void discard(JobRecords.Entry entry) throws SQLException {
+if (entry.state() == JobRecords.State.PUBLISHED) { return; }
+dialect.endSessionsHolding(database, names.staging(entry.table(), entry.epoch()));
+undoCreation(entry.table());
+database.transaction(() -> {
+// The marker is about to go, and the session that was just ended may have made it.
+if (dialect.creation() == TargetDialect.Creation.MARKED_RENAME) {
+Optional<JobRecords.Entry> renamed = records.find(entry.table()).filter(now -> now.state() == JobRecords.State.RENAMED);
+if (renamed.isPresent()) { records.publish(renamed.get().publication(), renamed.get().epoch()); }
+}
+drop(entry);
+return true;
+});
+}
 
-    /** Drops a target table that was created for a publication that never committed, unless it has gained rows or is another by now. */
-    void undoCreation(JobRecords.Entry entry) throws SQLException {
-        if (entry.state() != JobRecords.State.CREATING) {
-            return;
-        }
-        List<String> planned =
-                entry.plan().layout().columns().stream().map(TargetColumn::name).toList();
-        if (dialect.existingColumns(database, entry.table())
-                        .filter(found ->
-                                found.stream().map(TargetColumn::name).toList().equals(planned))
-                        .isPresent()
-                && !database.hasRows(database.qualify(entry.table()))) {
-            database.execute(statements.drop(entry.table()));
-        }
-        records.setState(entry.table(), entry.epoch(), JobRecords.State.OPEN);
-    }
+/** Within a transaction. */
+void drop(JobRecords.Entry staged) throws SQLException {
+records.deleteStaged(staged.table(), staged.epoch());
+database.execute(statements.dropStaging(names.staging(staged.table(), staged.epoch()), staged.plan().layout()));
+}
+
+/** Drops a table that was created for a publication that never committed, unless it has gained rows or is another by now. */
+void undoCreation(String table) throws SQLException {
+if (dialect.creation().transactional()) { return; }
+JobRecords.Entry entry = records.find(table).filter(found -> found.state() == JobRecords.State.CREATING).orElse(null);
+if (entry == null) { return; }
+database.transaction(() -> {
+dialect.lockTargets(database, List.of(table));
+if (records.stateOfOpen(table, entry.epoch()) == JobRecords.State.CREATING && isAsCreated(entry.plan().layout())) {
+database.execute(dialect.dropIfExists(database, table));
+}
+records.setState(table, entry.epoch(), JobRecords.State.OPEN);
+return true;
+});
+}
+
+private boolean isAsCreated(Layout staged) throws SQLException {
+Optional<List<String>> columns = dialect.existingColumns(database, staged.name()).map(found -> found.stream().map(TargetColumn::name).toList());
+return columns.isPresent() && (staged.transforms() || columns.get().equals(staged.loaded())) && !database.hasRows(database.qualify(staged.name()));
+}
 
     /**
      * After this no writer of the job commits, so its records say for certain what was published. A small table has no
@@ -95,9 +106,9 @@ final class Cleanup {
             // A session that is still creating the records would otherwise leave them behind.
             dialect.lockTargets(database, List.of(names.records()));
             // A writer locks the entries first; the same order here can't deadlock with it.
-            List<String> drops = List.of(statements.drop(names.records()), statements.drop(names.receipts()));
-            boolean atomic = dialect.creation() != TargetDialect.Creation.CREATE_THEN_FILL;
-            database.execute(atomic ? drops : List.of(drops.get(1), drops.get(0)));
+            List<String> drops = new ArrayList<>(dialect.dropIfExists(database, names.records()));
+drops.addAll(dialect.creation().transactional() ? drops.size() : 0, dialect.dropIfExists(database, names.receipts()));
+database.execute(drops);
             return true;
         });
         // A late session may have staged a table since the first pass.
@@ -108,7 +119,7 @@ final class Cleanup {
         for (String table : dialect.tablesStartingWith(database, names.prefix())) {
             if (!kept.contains(table)) {
                 dialect.endSessionsHolding(database, table);
-                database.execute(statements.drop(table));
+                database.execute(dialect.dropIfExists(database, table));
             }
         }
     }
@@ -116,7 +127,7 @@ final class Cleanup {
     /** Drops what other jobs left, once it has expired. What this account may not touch stays. */
     void sweepOthers() throws SQLException {
         for (String table : dialect.tablesStartingWith(database, OwnNames.PREFIX)) {
-            Optional<OwnNames> other = OwnNames.ofRecords(table).filter(found -> !found.equals(names));
+            Optional<OwnNames> other = names.ofRecords(table).filter(found -> !found.equals(names));
             if (other.isPresent()) {
                 sweep(new JobRecords(database, dialect, other.get()));
             }

@@ -35,17 +35,19 @@ public final class JdbcTarget extends JdbcSession implements Target {
     private final UserStatements userStatements;
     private final Publisher publisher;
     private final Cleanup cleanup;
+private final RowMover mover;
 
     public JdbcTarget(TargetDialect dialect, SessionSettings settings) {
         super(Database.open(dialect, settings, Role.TARGET));
         this.dialect = dialect;
-        this.names = new OwnNames(settings.owner());
+        this.names = OwnNames.of(settings.owner(), dialect);
         this.records = new JobRecords(database, dialect, names);
         this.matcher = new ColumnMatcher(database, dialect);
         this.statements = new TableStatements(database, dialect);
         this.userStatements = new UserStatements(database, dialect);
         this.publisher = new Publisher(database, dialect, records, matcher);
-        this.cleanup = new Cleanup(database, dialect, records);
+        this.mover = new RowMover(database, dialect, matcher);
+this.cleanup = new Cleanup(database, dialect, records);
     }
 
     @Override
@@ -61,17 +63,32 @@ public final class JdbcTarget extends JdbcSession implements Target {
     @Override
     public List<String> check(TargetTable table, Set<String> jobTables) {
         return database.call("checking table " + table.name(), () -> {
-            Layout layout = loadable(table);
-            userStatements.check(layout, jobTables);
-            return statements.explain(names.staging(table.name(), 0), layout);
-        });
-    }
+Layout staged = matcher.layOutStaging(Rejects.withRowNumber(table));
+Layout layout = staged.transforms() ? matcher.layOut(new Transform(database, dialect, staged).check()) : staged;
+mover.requireFitForMode(layout);
+userStatements.check(layout, jobTables);
+return new Explanation(database, dialect).of(names.staging(table.name(), 0), staged, layout);
+});
+}
 
-    private Layout loadable(TargetTable table) throws SQLException {
-        Layout layout = matcher.layOut(table);
-        new RowMover(database, dialect, matcher).requireFitForMode(layout);
-        return layout;
-    }
+@Override
+public Optional<String> watermark(String table, String key) {
+return database.call("reading the watermark of table " + table, () -> new Watermarks(database, dialect).find(table, key));
+}
+
+/** The tables that all jobs share are made on first use, and apart from any job's transaction. */
+private void createShared(TargetTable table) throws SQLException {
+if (table.extras().increment().isPresent()) { createShared(Watermarks.TABLE, Watermarks.columns(dialect)); }
+if (table.write().maxRejects() > 0) { createShared(Rejects.TABLE, Rejects.columns(dialect)); }
+}
+
+private void createShared(String table, String columns) throws SQLException {
+database.transaction(() -> {
+dialect.lockTargets(database, List.of(table));
+database.execute(dialect.createIfMissing(database, table, columns));
+return true;
+});
+}
 
     @Override
     public Outcome.Surveyed survey() {
@@ -152,7 +169,9 @@ public final class JdbcTarget extends JdbcSession implements Target {
         if (earlier.isPresent()) {
             cleanup.discard(earlier.get());
         }
-        Layout layout = loadable(table);
+        Layout layout = matcher.layOutStaging(Rejects.withRowNumber(table));
+mover.requireFitToStage(layout);
+createShared(table);
         String staging = names.staging(table.name(), epoch);
         return database.transaction(() -> {
             // The commit of an attempt whose connection broke may still be on its way.
@@ -160,13 +179,13 @@ public final class JdbcTarget extends JdbcSession implements Target {
             if (records.findUnlessClosed(table.name()).isPresent()) {
                 throw JobRecords.stagingLost(table.name(), "another attempt staged it meanwhile");
             }
-            if (dialect.creation() == TargetDialect.Creation.CREATE_THEN_FILL) {
+            if (!dialect.creation().transactional()) {
                 // An attempt that died may have left its table without an entry.
-                database.execute(statements.drop(staging));
+                database.execute(statements.dropStaging(staging, layout));
             }
             database.execute(statements.createStaging(staging, layout));
             records.insert(new JobRecords.Entry(
-                    table.name(), JobRecords.State.OPEN, epoch, new StagingPlan(layout, cut).toJson(), 0, 0));
+                    table.name(), epoch, new StagingPlan(layout, cut).toJson()));
             meter.checkLease();
             return true;
         });
@@ -181,10 +200,10 @@ public final class JdbcTarget extends JdbcSession implements Target {
             }
             try {
                 return Optional.of(commitSplit(layout, epoch, split, feed, meter));
-            } catch (SQLException e) {
-                // The receipts' key refuses the later of two attempts that ran side by side.
-                if (database.reason(e) == Reason.CONSTRAINT_VIOLATED
-                        && records.anyCommitted(table.name(), epoch, split)) {
+            } catch (SQLException | LoadException e) {
+// A key, of the receipts or of staging, refuses the later of two attempts that ran side by side.
+Reason reason = e instanceof SQLException error ? database.reason(error) : ((LoadException) e).failure().reason();
+if ((reason == Reason.CONSTRAINT_VIOLATED || reason == Reason.BAD_VALUE) && records.anyCommitted(table.name(), epoch, split)) {
                     return Optional.empty();
                 }
                 throw e;
@@ -201,7 +220,7 @@ public final class JdbcTarget extends JdbcSession implements Target {
                 || !plan.cut().split(split.firstSlice(), split.endSlice()).equals(split)) {
             throw JobRecords.stagingLost(table.name(), "it was cut differently");
         }
-        if (!plan.layout().table().shape().equals(table.shape())) {
+        if (!plan.layout().table().shape().equals(Rejects.withRowNumber(table).shape())) {
             throw new LoadException(
                     Reason.SOURCE_CHANGED,
                     "The source's columns for table " + table.name() + " changed during the load.");
@@ -211,7 +230,9 @@ public final class JdbcTarget extends JdbcSession implements Target {
 
     private Receipt commitSplit(Layout layout, long epoch, Split split, Feed feed, Meter meter) throws SQLException {
         return database.transaction(() -> {
-            Publication filled = dialect.fill(database, names.staging(layout.name(), epoch), layout, feed);
+            String staging = names.staging(layout.name(), epoch);
+dialect.noteUse(database, staging);
+Publication filled = RejectingSink.fill(database, dialect, staging, layout, split, feed);
             Receipt receipt = new Receipt(split.firstSlice(), split.endSlice(), filled.rows(), filled.bytes());
             records.addReceipt(layout.name(), epoch, receipt);
             meter.checkLease();
@@ -237,8 +258,10 @@ public final class JdbcTarget extends JdbcSession implements Target {
     @Override
     public List<Publication> loadWhole(List<TargetTable> tables, List<Feed> feeds, long epoch, Meter meter) {
         List<String> tableNames = tables.stream().map(TargetTable::name).toList();
-        if (dialect.creation() != TargetDialect.Creation.CREATE_THEN_FILL) {
-            return onStaging("loading", tableNames, () -> publisher.loadInOneTransaction(tables, feeds, epoch, meter));
+        if (dialect.creation().transactional()) {
+            return onStaging("loading", tableNames, () -> {
+for (TargetTable table : tables) { createShared(table); }
+return publisher.loadInOneTransaction(tables.stream().map(Rejects::withRowNumber).toList(), feeds, epoch, meter); });
         }
         for (int i = 0; i < tables.size(); i++) {
             TargetTable table = tables.get(i);

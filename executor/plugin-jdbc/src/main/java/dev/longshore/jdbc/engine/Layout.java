@@ -32,21 +32,21 @@ public record Layout(TargetTable table, List<TargetColumn> columns, boolean exis
 
     /** The writer for a source column: the encoder itself, or a check in front of it. */
     public ValueWriter writer(int index, ValueWriter encoder) {
-        return verbatim(index)
-                ? encoder
+        if (columns.get(index).filling() == TargetColumn.Filling.IGNORED) { return HeldValue.taker(false, value -> encoder.writeNull()); }
+return verbatim(index) ? encoder
                 : Conversions.into(columns.get(index).column().type(), encoder);
     }
 
     /** Whether the target's column of this name gets its values from the source. */
     public boolean loads(String column) {
         return columns.stream()
-                .anyMatch(each -> each.name().equals(column) && each.filling() != TargetColumn.Filling.GENERATED);
+                .anyMatch(each -> each.name().equals(column) && each.loaded());
     }
 
     /** The target's columns that get their values from the source. */
     public List<String> loaded() {
         return columns.stream()
-                .filter(column -> column.filling() != TargetColumn.Filling.GENERATED)
+                .filter(TargetColumn::loaded)
                 .map(TargetColumn::name)
                 .toList();
     }
@@ -77,4 +77,14 @@ public record Layout(TargetTable table, List<TargetColumn> columns, boolean exis
                 .map(column -> List.of(column.name(), column.stagingType()))
                 .toList();
     }
+
+boolean transforms() { return !table.write().transform().isEmpty(); }
+
+boolean rejects() { return table.write().maxRejects() > 0; }
+
+/** The target's spelling of a column that the user named: exactly so, or the one that differs only in letter case. */
+Optional<String> targetOf(String name) {
+List<String> alike = columns.stream().map(TargetColumn::name).filter(name::equalsIgnoreCase).toList();
+return alike.stream().filter(found -> alike.size() == 1 || found.equals(name)).findFirst();
+}
 }

@@ -1,5 +1,6 @@
 package dev.longshore.jdbc.engine;
 
+import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.LoadException;
 import java.sql.SQLException;
@@ -46,42 +47,29 @@ final class MergeKeys {
     }
 
     /** In the target's spelling; empty if neither the job nor the source gives a key. */
-    private static List<String> wanted(Layout layout) {
-        List<String> keys = layout.table().write().keys();
-        if (keys.isEmpty()) {
-            return layout.sourceKey();
-        }
-        List<String> names = layout.columns().stream().map(TargetColumn::name).toList();
-        return keys.stream()
-                .map(key -> {
-                    List<String> found = names.contains(key)
-                            ? List.of(key)
-                            : names.stream().filter(key::equalsIgnoreCase).toList();
-                    if (found.size() != 1) {
-                        throw refused(
-                                layout,
-                                "`keys` names " + key + ", which is not one of its columns in the source; correct it");
-                    }
-                    return found.get(0);
-                })
-                .distinct()
-                .toList();
-    }
+    static List<String> wanted(Layout layout) {
+List<String> keys = layout.table().write().keys();
+return keys.isEmpty() ? layout.sourceKey() : keys.stream().map(key -> layout.targetOf(key).orElseThrow(() -> refused(layout, "`keys` names " + key + ", which is not one of its columns in the source; correct it"))).distinct().toList();
+}
 
-    /** A NULL never matches, so its row would be added again by every run. Of two rows with one key, one would be lost. */
+void requireDistinctInNewTable(RowMover.Move move) throws SQLException {
+if (move.layout().table().mode() == Mode.UPSERT) { requireDistinct(move.rows(), move.layout(), choose(move.layout())); }
+}
+
+/** A NULL never matches, so its row would be added again by every run. Of two rows with one key, one would be lost. */
     void requireDistinct(String staging, Layout layout, UniqueKey key) throws SQLException {
-        String nulls = key.columns().stream()
-                .filter(layout::mayBeNull)
+        String rows = new TableStatements(database, dialect).incoming(database.qualify(staging), layout, key.columns());
+String nulls = key.columns().stream() .filter(column -> layout.transforms() || layout.mayBeNull(column))
                 .map(column -> database.quote(column) + " IS NULL")
                 .collect(Collectors.joining(" OR "));
-        if (!nulls.isEmpty() && database.yieldsRows("SELECT 1 FROM " + database.qualify(staging) + " WHERE " + nulls)) {
+        if (!nulls.isEmpty() && database.yieldsRows("SELECT 1 FROM (" + rows + ") longshore_new WHERE " + nulls)) {
             throw new LoadException(
                     Reason.CONSTRAINT_VIOLATED,
                     "An incoming row of table " + layout.name() + " has NULL in the key " + key.named()
                             + " that it is merged by; leave such rows out or choose other `keys`.");
         }
         // The source's own key can repeat only where the target compares more loosely, and then the server may say so.
-        boolean uniqueAtSource = !layout.sourceKey().isEmpty() && key.columns().containsAll(layout.sourceKey());
+        boolean uniqueAtSource = !layout.transforms() && !layout.rejects() && !layout.sourceKey().isEmpty() && key.columns().containsAll(layout.sourceKey());
         if (uniqueAtSource && (!layout.exists() || (dialect.upsertRefusesRepeatedKeys() && updatesRows(layout, key)))) {
             return;
         }
@@ -91,7 +79,7 @@ final class MergeKeys {
                                 ? " COLLATE " + database.quote(key.collations().get(column))
                                 : ""))
                 .collect(Collectors.joining(", "));
-        String rows = new TableStatements(database, dialect).incoming(staging, layout, key.columns());
+        
         if (layout.exists()) {
             rows = dialect.comparedAsIn(database, layout.name(), key.columns(), rows);
         }

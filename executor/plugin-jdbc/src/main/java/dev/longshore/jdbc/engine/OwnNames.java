@@ -8,19 +8,47 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The names of one job's tables in a target. The longest takes 52 bytes. */
-record OwnNames(String owner) {
+/**
+ * The names of one job's tables in a target. The longest takes 55 bytes.
+ *
+ * @param compact whether they must do with 30
+ */
+record OwnNames(String owner, boolean compact) {
     static final String PREFIX = "_longshore";
     private static final Pattern RECORDS = Pattern.compile(PREFIX + "_([0-9a-f]{12})_tables");
+    private static final int LONGEST = 55;
+
+    /** The tables that go with a staging table. */
+    enum Beside {
+        TRANSFORMED("t"),
+        REJECTS("r"),
+        /** Becomes {@link #MARKER} in the RENAME that publishes. */
+        FUTURE_MARKER("f"),
+        MARKER("m");
+
+        private final String suffix;
+
+        Beside(String suffix) {
+            this.suffix = suffix;
+        }
+
+        String of(String staging) {
+            return staging + suffix;
+        }
+    }
+
+    static OwnNames of(String owner, TargetDialect dialect) {
+        return new OwnNames(owner, dialect.maxNameBytes() < LONGEST);
+    }
 
     static boolean isOwn(String table) {
         return table.regionMatches(true, 0, PREFIX, 0, PREFIX.length());
     }
 
     /** The job whose records these are, if the table is a job's records. */
-    static Optional<OwnNames> ofRecords(String table) {
+    Optional<OwnNames> ofRecords(String table) {
         Matcher matcher = RECORDS.matcher(table);
-        return matcher.matches() ? Optional.of(new OwnNames(matcher.group(1))) : Optional.empty();
+        return matcher.matches() ? Optional.of(new OwnNames(matcher.group(1), compact)) : Optional.empty();
     }
 
     String prefix() {
@@ -32,12 +60,18 @@ record OwnNames(String owner) {
     }
 
     String receipts() {
-        return prefix() + "receipts";
+        return prefix() + (compact ? "slices" : "receipts");
     }
 
     String staging(String table, long epoch) {
-        long hash = UUID.nameUUIDFromBytes(table.getBytes(UTF_8)).getLeastSignificantBits();
-        return prefix() + Long.toUnsignedString(epoch, Character.MAX_RADIX) + "_"
-                + HexFormat.of().toHexDigits(hash);
+        if (compact) {
+            String digits = Long.toUnsignedString(hash(epoch + " " + table), Character.MAX_RADIX);
+            return prefix() + digits.substring(digits.length() - 5);
+        }
+        return prefix() + Long.toUnsignedString(epoch, Character.MAX_RADIX) + "_" + HexFormat.of().toHexDigits(hash(table));
+    }
+
+    private static long hash(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits();
     }
 }

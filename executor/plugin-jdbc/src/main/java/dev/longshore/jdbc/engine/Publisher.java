@@ -1,17 +1,21 @@
 package dev.longshore.jdbc.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Receipt;
+import dev.longshore.protocol.Split;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.TargetTable;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,8 +25,7 @@ final class Publisher {
     /** How long another job's publication of the same table is waited for, before the wait counts as a retry. */
     private static final Duration PATIENCE = Duration.ofHours(1);
 
-    /** @param created whether an earlier attempt made the target table */
-    private record Pending(String staging, Layout layout, Publication publication, boolean created) {}
+    private record Pending(String staging, Layout layout, Publication publication) {}
 
     private final Database database;
     private final TargetDialect dialect;
@@ -31,6 +34,7 @@ final class Publisher {
     private final ColumnMatcher matcher;
     private final TableStatements statements;
     private final RowMover mover;
+    private final Preparation preparation;
 
     Publisher(Database database, TargetDialect dialect, JobRecords records, ColumnMatcher matcher) {
         this.database = database;
@@ -40,39 +44,28 @@ final class Publisher {
         this.matcher = matcher;
         this.statements = new TableStatements(database, dialect);
         this.mover = new RowMover(database, dialect, matcher);
+        this.preparation = new Preparation(database, dialect, matcher, mover);
     }
 
     List<Publication> publishStaged(List<String> tables, long epoch, Meter meter) throws SQLException {
-        List<Publication> publications = new ArrayList<>();
+        Map<String, Publication> publications = new LinkedHashMap<>();
         List<Pending> unit = new ArrayList<>();
         for (String table : tables) {
-            JobRecords.Entry entry = records.find(table)
-                    .filter(found -> found.published() || found.stages(epoch))
-                    .orElseThrow(() -> JobRecords.stagingLost(table, "its epoch is closed"));
-            if (entry.published()) {
-                publications.add(entry.publication());
-            } else {
-                Pending pending = fullyStaged(entry);
-                unit.add(pending);
-                publications.add(pending.publication());
+            JobRecords.Entry entry = records.find(table).filter(found -> found.published() || found.stages(epoch)).orElseThrow(() -> JobRecords.stagingLost(table, "its epoch is closed"));
+            publications.put(table, entry.publication());
+            if (!entry.published()) {
+                unit.add(fullyStaged(entry));
             }
         }
-        if (unit.isEmpty()) {
-            return publications;
-        }
-        meter.checkLease();
-        for (Pending pending : unit) {
-            // Every slice has its receipt, so whoever still writes here could never commit.
-            dialect.endSessionsHolding(database, pending.staging());
-        }
-        return dialect.excludingOthers(database, () -> {
-            if (dialect.creation() == TargetDialect.Creation.CREATE_THEN_FILL) {
-                createAndCommit(unit, epoch, meter);
-            } else {
-                commit(unit, Set.of(), epoch, meter);
+        if (!unit.isEmpty()) {
+            meter.checkLease();
+            for (Pending pending : unit) {
+                // Every slice has its receipt, so whoever still writes here could never commit.
+                dialect.endSessionsHolding(database, pending.staging());
             }
-            return publications;
-        });
+            dialect.excludingOthers(database, () -> commitOrUndo(unit, epoch, meter)).forEach(made -> publications.put(made.target(), made));
+        }
+        return List.copyOf(publications.values());
     }
 
     private Pending fullyStaged(JobRecords.Entry entry) throws SQLException {
@@ -86,15 +79,9 @@ final class Publisher {
             bytes += receipt.bytes();
         }
         if (slices != plan.cut().slices()) {
-            throw JobRecords.stagingLost(
-                    entry.table(),
-                    "receipts cover " + slices + " of its " + plan.cut().slices() + " slices");
+            throw JobRecords.stagingLost(entry.table(), "receipts cover " + slices + " of its " + plan.cut().slices() + " slices");
         }
-        return new Pending(
-                records.names().staging(entry.table(), entry.epoch()),
-                plan.layout(),
-                new Publication(entry.table(), rows, bytes),
-                entry.state() == JobRecords.State.CREATING);
+        return new Pending(records.names().staging(entry.table(), entry.epoch()), plan.layout(), new Publication(entry.table(), rows, bytes));
     }
 
     /**
@@ -113,9 +100,7 @@ final class Publisher {
                     return work.run();
                 });
             } catch (SQLException e) {
-                if (!waiting.get()
-                        || database.reason(e) != Reason.LOCK_CONFLICT
-                        || System.nanoTime() - deadlineNanos > 0) {
+                if (!waiting.get() || database.reason(e) != Reason.LOCK_CONFLICT || System.nanoTime() - deadlineNanos > 0) {
                     throw e;
                 }
                 meter.checkLease();
@@ -123,131 +108,164 @@ final class Publisher {
         }
     }
 
-    private void commit(List<Pending> unit, Set<String> created, long epoch, Meter meter) throws SQLException {
-        List<TargetTable> tables =
-                unit.stream().map(pending -> pending.layout().table()).toList();
-        holding(tables.stream().map(TargetTable::name).toList(), meter, () -> {
-            List<RowMover.Move> moves = new ArrayList<>();
-            for (Pending pending : unit) {
-                records.publish(pending.publication(), epoch);
-                database.expectLongStatements();
-                long staged = database.number("SELECT COUNT(*) FROM " + database.qualify(pending.staging()));
-                if (staged != pending.publication().rows()) {
-                    throw JobRecords.stagingLost(
-                            pending.layout().name(),
-                            "it holds " + staged + " rows and its receipts say "
-                                    + pending.publication().rows());
+    private List<Publication> commitOrUndo(List<Pending> unit, long epoch, Meter meter) throws SQLException {
+        List<String> tables = unit.stream().map(pending -> pending.layout().name()).toList();
+        if (dialect.creation().transactional()) {
+            return holding(tables, meter, () -> commit(unit, epoch, meter));
+        }
+        List<Publication> publications;
+        try {
+            publications = holding(tables, meter, () -> commit(unit, epoch, meter));
+        } catch (SQLException | RuntimeException e) {
+            database.orBreak(() -> {
+                for (String table : tables) {
+                    cleanup.undoCreation(table);
                 }
-                moves.add(new RowMover.Move(
-                        pending.staging(),
-                        currentLayout(pending),
-                        staged,
-                        created.contains(pending.layout().name())));
+            });
+            throw e;
+        }
+        for (Pending pending : unit) {
+            database.execute(statements.dropStaging(pending.staging(), pending.layout()));
+        }
+        return publications;
+    }
+
+    private List<Publication> commit(List<Pending> unit, long epoch, Meter meter) throws SQLException {
+        boolean transactional = dialect.creation().transactional();
+        List<TargetTable> tables = unit.stream().map(pending -> pending.layout().table()).toList();
+        List<Layout> layouts = new ArrayList<>();
+        Set<String> created = new HashSet<>();
+        for (Pending pending : unit) {
+            dialect.noteUse(database, pending.staging());
+            if (transactional) {
+                records.publish(pending.publication(), epoch);
+            } else if (records.stateOfOpen(pending.layout().name(), epoch) == JobRecords.State.CREATING) {
+                created.add(pending.layout().name());
             }
-            mover.move(tables, moves);
-            meter.checkLease();
-            return true;
-        });
+            database.expectLongStatements();
+            requireAllStaged(pending);
+            layouts.add(currentLayout(pending));
+        }
+        boolean mayRename = mayRename(layouts);
+        List<RowMover.Move> moves = new ArrayList<>();
+        for (int i = 0; i < unit.size(); i++) {
+            String table = layouts.get(i).name();
+            moves.add(preparation.ready(unit.get(i).staging(), layouts.get(i), mayRename, created.contains(table), () -> {
+                if (!transactional) {
+                    records.setState(table, epoch, JobRecords.State.CREATING);
+                    Preparation.settle(database, dialect);
+                }
+            }));
+        }
+        List<Publication> staged = unit.stream().map(Pending::publication).toList();
+        if (!transactional && mayRename) {
+            MarkedRename.publish(database, dialect, records, moves, staged, epoch, meter);
+            return staged;
+        }
+        if (!transactional) {
+            Preparation.settle(database, dialect);
+            for (Publication publication : staged) {
+                records.publish(publication, epoch);
+            }
+        }
+        List<Publication> publications = move(tables, moves, staged);
+        meter.checkLease();
+        return publications;
+    }
+
+    /** preSql finds every table there. Without transactional DDL, a rename can't share its commit with anything else. */
+    private boolean mayRename(List<Layout> unit) {
+        return switch (dialect.creation()) {
+            case KEY_THEN_RENAME, RENAME -> unit.stream().allMatch(layout -> layout.table().write().preSql().isEmpty());
+            case MARKED_RENAME -> unit.stream().allMatch(statements::renamable);
+            case CREATE_THEN_FILL -> false;
+        };
+    }
+
+    private void requireAllStaged(Pending pending) throws SQLException {
+        long staged = database.count(database.qualify(pending.staging()));
+        if (staged != pending.publication().rows()) {
+            throw JobRecords.stagingLost(pending.layout().name(), "it holds " + staged + " rows and its receipts say " + pending.publication().rows());
+        }
     }
 
     private Layout currentLayout(Pending pending) throws SQLException {
-        Layout current = matcher.layOut(pending.layout().table());
+        Layout current = matcher.layOutStaging(pending.layout().table());
         if (!pending.layout().stagesLike(current)) {
-            throw JobRecords.stagingLost(
-                    current.name(), "the target table was created, altered or dropped during the load");
+            throw JobRecords.stagingLost(current.name(), "the target table was created, altered or dropped during the load");
         }
         return current;
     }
 
-    /** Where DDL commits by itself, all of it runs before or after the transaction, with its intent recorded first. */
-    private void createAndCommit(List<Pending> unit, long epoch, Meter meter) throws SQLException {
-        Set<String> created = new HashSet<>();
-        try {
-            for (Pending pending : unit) {
-                Layout layout = currentLayout(pending);
-                if (pending.created() || !layout.exists()) {
-                    created.add(layout.name());
-                } else {
-                    mover.requireFitForMode(layout);
-                }
-                if (layout.exists()) {
-                    dialect.advanceSequences(database, pending.staging(), layout);
-                } else {
-                    records.setState(layout.name(), epoch, JobRecords.State.CREATING);
-                    database.execute(statements.createTarget(layout));
-                }
+    /** Returns the publications, which are on record already, with the counts that moving the rows came to. */
+    private List<Publication> move(List<TargetTable> unit, List<RowMover.Move> moves, List<Publication> recorded) throws SQLException {
+        mover.move(unit, moves);
+        Map<String, Publication> publications = new LinkedHashMap<>();
+        recorded.forEach(publication -> publications.put(publication.target(), publication));
+        for (RowMover.Move move : moves) {
+            Layout layout = move.layout();
+            if (!layout.exists()) {
+                continue;
             }
-            commit(unit, created, epoch, meter);
-        } catch (SQLException | RuntimeException e) {
-            database.orBreak(() -> undoCreations(unit));
-            throw e;
-        }
-        database.execute(
-                unit.stream().map(pending -> statements.drop(pending.staging())).toList());
-    }
-
-    private void undoCreations(List<Pending> unit) throws SQLException {
-        for (Pending pending : unit) {
-            Optional<JobRecords.Entry> entry = records.find(pending.layout().name());
-            if (entry.isPresent()) {
-                cleanup.undoCreation(entry.get());
+            if (layout.transforms() || layout.rejects() || layout.table().extras().increment().isPresent()) {
+                Publication counted = new Publication(layout.name(), database.count(database.qualify(move.rows())), requireNonNull(publications.get(layout.name())).bytes(),
+                        layout.rejects() ? new Rejects(database, dialect, move.staging(), layout.table()).publish() : 0);
+                records.recount(counted);
+                publications.put(layout.name(), counted);
+            }
+            if (dialect.creation().transactional()) {
+                database.execute(statements.dropStaging(move.staging(), layout));
             }
         }
+        return List.copyOf(publications.values());
     }
 
     /** Needs transactional DDL. A new table is written under its own name, which nobody sees before the commit. */
-    List<Publication> loadInOneTransaction(List<TargetTable> tables, List<Feed> feeds, long epoch, Meter meter)
-            throws SQLException {
-        // Rows can go straight into a new table unless something has to come before them, or to look at them first.
-        boolean direct = tables.stream()
-                .allMatch(table -> table.mode() != Mode.UPSERT
-                        && table.write().preSql().isEmpty()
-                        && table.write().replaceWhere().isEmpty());
+    List<Publication> loadInOneTransaction(List<TargetTable> tables, List<Feed> feeds, long epoch, Meter meter) throws SQLException {
+        boolean mayRename = tables.stream().allMatch(table -> table.write().preSql().isEmpty());
         return holding(tables.stream().map(TargetTable::name).toList(), meter, () -> {
             List<TargetTable> unit = new ArrayList<>();
             List<Publication> publications = new ArrayList<>();
             List<RowMover.Move> moves = new ArrayList<>();
             for (int i = 0; i < tables.size(); i++) {
-                Optional<JobRecords.Entry> entry =
-                        records.findUnlessClosed(tables.get(i).name());
+                Optional<JobRecords.Entry> entry = records.findUnlessClosed(tables.get(i).name());
                 if (entry.isPresent() && entry.get().published()) {
                     publications.add(entry.get().publication());
                     continue;
                 }
                 if (entry.isPresent()) {
-                    String earlier = records.names()
-                            .staging(entry.get().table(), entry.get().epoch());
-                    dialect.endSessionsHolding(database, earlier);
-                    records.deleteStaged(entry.get().table(), entry.get().epoch());
-                    database.execute(statements.drop(earlier));
+                    dialect.endSessionsHolding(database, records.names().staging(entry.get().table(), entry.get().epoch()));
+                    cleanup.drop(entry.get());
                 }
-                Publication loaded = load(matcher.layOut(tables.get(i)), feeds.get(i), epoch, direct, moves);
+                Publication loaded = load(matcher.layOutStaging(tables.get(i)), feeds.get(i), epoch, mayRename, moves);
                 unit.add(tables.get(i));
-                records.insert(new JobRecords.Entry(
-                        loaded.target(), JobRecords.State.PUBLISHED, epoch, "", loaded.rows(), loaded.bytes()));
+                records.insert(new JobRecords.Entry(JobRecords.State.PUBLISHED, epoch, "", loaded));
                 publications.add(loaded);
             }
             database.expectLongStatements();
-            mover.move(unit, moves);
+            List<Publication> counted = move(unit, moves, publications);
             meter.checkLease();
-            return publications;
+            return counted;
         });
     }
 
-    private Publication load(Layout layout, Feed feed, long epoch, boolean direct, List<RowMover.Move> moves)
-            throws SQLException {
-        if (direct && !layout.exists() && layout.columns().stream().noneMatch(TargetColumn::needsCast)) {
+    private Publication load(Layout layout, Feed feed, long epoch, boolean mayRename, List<RowMover.Move> moves) throws SQLException {
+        TargetTable table = layout.table();
+        // Rows can go straight into a new table unless something has to come before them, or to look at them first.
+        if (mayRename && statements.renamable(layout) && table.mode() != Mode.UPSERT && table.write().replaceWhere().isEmpty() && layout.columns().stream().noneMatch(TargetColumn::needsCast)) {
             database.execute(statements.createTarget(layout));
             Publication loaded = dialect.fill(database, layout.name(), layout, feed);
             database.expectLongStatements();
             database.execute(statements.addKey(layout));
+            database.execute(dialect.furnish(database, layout.name(), layout));
             return loaded;
         }
-        mover.requireFitForMode(layout);
+        mover.requireFitToStage(layout);
         String staging = records.names().staging(layout.name(), epoch);
         database.execute(statements.createStaging(staging, layout));
-        Publication loaded = dialect.fill(database, staging, layout, feed);
-        moves.add(new RowMover.Move(staging, layout, loaded.rows(), false));
+        Publication loaded = RejectingSink.fill(database, dialect, staging, layout, Split.WHOLE, feed);
+        database.expectLongStatements();
+        moves.add(preparation.ready(staging, layout, mayRename, false, () -> {}));
         return loaded;
     }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * {@link UnitChange} says in which order.
  */
 final class TableChange {
-    static final String EVERY_ROW = "TRUE";
+    static final String EVERY_ROW = "1 = 1";
 
     final Layout layout;
 
@@ -32,7 +32,8 @@ final class TableChange {
     private final Database database;
     private final TargetDialect dialect;
     private final TableStatements statements;
-    private final String staging;
+    private final RowMover.Move move;
+private final String from;
 
     /** Present if incoming rows update those with their key. */
     private Optional<UniqueKey> mergeKey = Optional.empty();
@@ -49,7 +50,8 @@ final class TableChange {
         this.database = database;
         this.dialect = dialect;
         this.statements = new TableStatements(database, dialect);
-        this.staging = move.staging();
+        this.move = move;
+this.from = database.qualify(move.rows());
         this.layout = move.layout();
         this.replaced = replaced;
         this.referrers = referrers;
@@ -64,7 +66,7 @@ final class TableChange {
     }
 
     void mergeBy(UniqueKey key) throws SQLException {
-        new MergeKeys(database, dialect).requireDistinct(staging, layout, key);
+        new MergeKeys(database, dialect).requireDistinct(move.rows(), layout, key);
         mergeKey = Optional.of(key);
         fixed = dialect.fixedColumns(database, name());
     }
@@ -115,7 +117,7 @@ final class TableChange {
     }
 
     private String staysUntouched() {
-        return "(" + replaced.orElseThrow() + ") IS NOT TRUE";
+        return "CASE WHEN " + replaced.orElseThrow() + " THEN 1 ELSE 0 END = 0";
     }
 
     private List<String> key() {
@@ -127,7 +129,7 @@ final class TableChange {
     }
 
     private String matchesIncoming(List<String> columns) {
-        return among(columns, statements.incoming(staging, layout, columns), columns);
+        return among(columns, statements.incoming(from, layout, columns), columns);
     }
 
     private String among(List<String> columns, String query, List<String> queryColumns) {
@@ -160,7 +162,7 @@ final class TableChange {
     String referredToBy(ForeignKey referrer, List<String> referringRows) {
         String query = referringRows.stream()
                 .map(condition -> "SELECT " + database.quoteAll(referrer.columns().stream()) + " FROM "
-                        + database.quote(referrer.schema()) + "." + database.quote(referrer.table()) + " WHERE "
+                        + database.qualify(referrer.schema(), referrer.table()) + " WHERE "
                         + condition)
                 .collect(Collectors.joining(" UNION ALL "));
         return among(referrer.parentColumns(), query, referrer.columns());
@@ -215,10 +217,12 @@ final class TableChange {
     }
 
     /** @param withheld columns that get NULL for now */
-    String write(Set<String> withheld) {
-        return merges()
-                ? statements.upsertRows(
-                        staging,
+    List<String> write(Set<String> withheld) { return write(from, withheld); }
+
+/** Writes all but the rows that the table refuses, which become rejects. */
+void sift() throws SQLException { new Rejects(database, dialect, move.staging(), layout.table()).sift(move.rows(), layout, some -> write(some, Set.of())); }
+
+private List<String> write(String rows, Set<String> withheld) { return merges() ? statements.upsertRows( rows,
                         layout,
                         key(),
                         layout.loaded().stream()
@@ -226,7 +230,7 @@ final class TableChange {
                                 .toList(),
                         reset,
                         withheld)
-                : statements.insertRows(staging, layout, withheld);
+                : List.of(statements.insertRows(rows, layout, withheld));
     }
 
     /** A key by which rows can be found again once they are written. */
@@ -251,8 +255,7 @@ final class TableChange {
                 .toList();
     }
 
-    String fillIn(List<String> rowKey, Set<String> withheld) {
-        return statements.upsertRows(staging, layout, rowKey, List.copyOf(withheld), List.of(), Set.of());
+    List<String> fillIn(List<String> rowKey, Set<String> withheld) { return statements.upsertRows(from, layout, rowKey, List.copyOf(withheld), List.of(), Set.of());
     }
 
     /** Sets these columns to NULL in the rows that go, unless that could change which rows those are. */

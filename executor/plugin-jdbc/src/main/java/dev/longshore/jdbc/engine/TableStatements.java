@@ -1,17 +1,17 @@
 package dev.longshore.jdbc.engine;
 
 import dev.longshore.protocol.Mode;
-import java.sql.SQLException;
+import dev.longshore.protocol.WriteRule;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The SQL that creates staging and moves its rows into place. A plan shows these same statements. */
+/** The SQL that creates staging and moves its rows into place. A parameter {@code from} is what follows FROM to read them. */
 final class TableStatements {
     private final Database database;
     private final TargetDialect dialect;
@@ -21,57 +21,93 @@ final class TableStatements {
         this.dialect = dialect;
     }
 
-    String createStaging(String staging, Layout layout) {
-        boolean keyed = !layout.exists() && dialect.creation() == TargetDialect.Creation.RENAME;
-        return create(staging, layout, TargetColumn::stagingType, keyed) + dialect.stagingOptions();
+    /** Whether its staging can become the table. */
+    boolean renamable(Layout layout) {
+        WriteRule write = layout.table().write();
+        if (layout.exists() || layout.transforms() || layout.rejects() || layout.table().extras().increment().isPresent() || physicallyPartitioned(layout)) {
+            return false;
+        }
+        return switch (dialect.creation()) {
+            case KEY_THEN_RENAME, RENAME -> true;
+            case MARKED_RENAME -> write.preSql().isEmpty() && write.postSql().isEmpty() && write.replaceWhere().isEmpty();
+            case CREATE_THEN_FILL -> false;
+        };
+    }
+
+    private boolean physicallyPartitioned(Layout layout) {
+        return new Partitions(database, dialect).physical(layout);
+    }
+
+    List<String> createStaging(String staging, Layout layout) {
+        boolean renamable = renamable(layout);
+        List<String> parts = new ArrayList<>();
+        for (int i = 0; i < layout.columns().size(); i++) {
+            parts.add(definition(layout, i, layout.columns().get(i).stagingType(), renamable));
+        }
+        if (renamable && !keyedLater()) {
+            parts.addAll(keys(layout));
+        }
+        if (!layout.rejects()) {
+            return List.of(create(staging, parts) + dialect.stagingOptions());
+        }
+        parts.add("PRIMARY KEY (" + database.quote(Rejects.ROW_NUMBER.name()) + ")");
+        return List.of(create(staging, parts) + dialect.stagingOptions(), create(OwnNames.Beside.REJECTS.of(staging), List.of(Rejects.stagedColumns(dialect))));
     }
 
     /** The target itself. {@link #addKey} follows its rows. */
     String createTarget(Layout layout) {
-        return create(
-                layout.name(),
-                layout,
-                TargetColumn::declaredType,
-                dialect.creation() != TargetDialect.Creation.KEY_THEN_RENAME);
+        List<String> parts = new ArrayList<>();
+        for (int i = 0; i < layout.columns().size(); i++) {
+            if (layout.columns().get(i).loaded()) {
+                parts.add(definition(layout, i, layout.columns().get(i).declaredType(), true));
+            }
+        }
+        if (!keyedLater()) {
+            parts.addAll(keys(layout));
+        }
+        return create(layout.name(), parts) + (physicallyPartitioned(layout) ? dialect.partitioning(Partitions.columns(layout)) : "");
     }
 
     List<String> createEmpty(Layout layout) {
-        return Stream.concat(Stream.of(createTarget(layout)), addKey(layout).stream())
-                .toList();
+        return Stream.concat(Stream.of(createTarget(layout)), addKey(layout).stream()).toList();
     }
 
-    private String create(String table, Layout layout, Function<TargetColumn, String> type, boolean keyed) {
-        List<String> parts = new ArrayList<>();
-        for (int i = 0; i < layout.columns().size(); i++) {
-            TargetColumn column = layout.columns().get(i);
-            parts.add(database.quote(column.name()) + " " + type.apply(column)
-                    + (column.column().nullable() ? "" : " " + dialect.notNull(layout, i)));
-        }
-        if (keyed) {
-            parts.addAll(keys(layout));
-        }
-        return "CREATE TABLE " + database.qualify(table) + " (" + String.join(", ", parts) + ")";
+    private boolean keyedLater() {
+        return dialect.creation() == TargetDialect.Creation.KEY_THEN_RENAME;
     }
 
-    /** The source's primary key, and the one that later upserts will need. */
+    private String definition(Layout layout, int index, String type, boolean becomesTarget) {
+        TargetColumn column = layout.columns().get(index);
+        String extras = becomesTarget ? dialect.columnExtras(layout, index).strip() : "";
+        return database.quote(column.name()) + " " + type + (column.column().nullable() ? "" : " " + dialect.notNull(layout, index)) + (extras.isEmpty() ? "" : " " + extras);
+    }
+
+    private String create(String table, List<String> parts) {
+        return "CREATE TABLE " + database.qualify(table) + " (" + String.join(", ", parts) + ")" + dialect.tableOptions();
+    }
+
+    /** The source's primary key, and the one that later upserts will need. A key must hold a table's partition columns. */
     private List<String> keys(Layout layout) {
         List<String> keys = new ArrayList<>();
-        List<String> primary = layout.sourceKey();
+        Set<String> primary = new LinkedHashSet<>(layout.sourceKey());
         if (!primary.isEmpty()) {
-            keys.add("PRIMARY KEY (" + database.quoteAll(primary.stream()) + ")");
+            List<String> added = physicallyPartitioned(layout) ? Partitions.columns(layout) : List.of();
+            primary.addAll(added);
+            keys.add((added.stream().anyMatch(layout::mayBeNull) ? "UNIQUE" : "PRIMARY KEY") + " (" + database.quoteAll(primary.stream()) + ")");
         }
-        List<String> merged = layout.table().mode() == Mode.UPSERT ? MergeKeys.ofNewTable(layout) : primary;
-        if (!Set.copyOf(merged).equals(Set.copyOf(primary))) {
-            keys.add("UNIQUE (" + database.quoteAll(merged.stream()) + ")");
+        if (layout.table().mode() == Mode.UPSERT && !Set.copyOf(MergeKeys.ofNewTable(layout)).equals(primary)) {
+            keys.add("UNIQUE (" + database.quoteAll(MergeKeys.ofNewTable(layout).stream()) + ")");
         }
         return keys;
     }
 
     List<String> addKey(Layout layout) {
-        return keys(layout).stream()
-                .filter(key -> dialect.creation() == TargetDialect.Creation.KEY_THEN_RENAME)
-                .map(key -> "ALTER TABLE " + database.qualify(layout.name()) + " ADD " + key)
-                .toList();
+        return keyedLater() ? keys(layout).stream().map(key -> "ALTER TABLE " + database.qualify(layout.name()) + " ADD " + key).toList() : List.of();
+    }
+
+    List<String> addColumns(Layout layout) {
+        return layout.columns().stream().filter(column -> column.filling() == TargetColumn.Filling.ADDED)
+                .map(column -> "ALTER TABLE " + database.qualify(layout.name()) + " ADD " + database.quote(column.name()) + " " + column.declaredType()).toList();
     }
 
     /** The key comes after the rename, which nobody sees yet, so that the server gives it its usual name. */
@@ -83,101 +119,63 @@ final class TableStatements {
     }
 
     String deleteRows(Layout layout, String condition) {
-        return "DELETE FROM " + database.qualify(layout.name())
-                + (condition.equals(TableChange.EVERY_ROW) ? "" : " WHERE " + condition);
+        return "DELETE FROM " + database.qualify(layout.name()) + (condition.equals(TableChange.EVERY_ROW) ? "" : " WHERE " + condition);
+    }
+
+    static String sameOrBothNull(String one, String other) {
+        return "(" + one + " = " + other + " OR (" + one + " IS NULL AND " + other + " IS NULL))";
+    }
+
+    /** A query that stands in for a table that isn't there yet. */
+    String nullRow(Layout layout) {
+        return dialect.oneRow(layout.columns().stream().filter(TargetColumn::loaded).map(column -> dialect.nullOf(column) + " AS " + database.quote(column.name())).collect(Collectors.joining(", ")));
     }
 
     /** A query for these columns of the staged rows, in the target's types. */
-    String incoming(String staging, Layout layout, List<String> columns) {
-        return incoming(staging, layout, columns, Set.of());
+    String incoming(String from, Layout layout, List<String> columns) {
+        return incoming(from, layout, columns, Set.of());
     }
 
-    private String incoming(String staging, Layout layout, List<String> columns, Set<String> withheld) {
+    private String incoming(String from, Layout layout, List<String> columns, Set<String> withheld) {
         Map<String, String> values = new HashMap<>();
-        for (TargetColumn column : layout.columns()) {
+        for (int i = 0; i < layout.columns().size(); i++) {
+            TargetColumn column = layout.columns().get(i);
+            // A transform's result spells its columns as the query did.
+            String staged = database.quote(layout.transforms() ? layout.source(i).name() : column.name());
+            String value = withheld.contains(column.name()) ? dialect.nullOf(column) : column.needsCast() ? "CAST(" + staged + " AS " + column.declaredType() + ")" : staged;
             String name = database.quote(column.name());
-            boolean isNull = withheld.contains(column.name());
-            values.put(
-                    column.name(),
-                    isNull || column.needsCast()
-                            ? "CAST(" + (isNull ? "NULL" : name) + " AS " + column.declaredType() + ") AS " + name
-                            : name);
+            values.put(column.name(), value.equals(name) ? name : value + " AS " + name);
         }
-        return columns.stream()
-                .map(values::get)
-                .collect(Collectors.joining(", ", "SELECT ", " FROM " + database.qualify(staging)));
+        return columns.stream().map(values::get).collect(Collectors.joining(", ", "SELECT ", " FROM " + from));
     }
 
     /** @param withheld columns that get NULL in place of their values */
-    String insertRows(String staging, Layout layout, Set<String> withheld) {
-        return dialect.insertInto(database.qualify(layout.name()), database.quoteAll(layout.loaded().stream())) + " "
-                + incoming(staging, layout, layout.loaded(), withheld);
+    String insertRows(String from, Layout layout, Set<String> withheld) {
+        return dialect.insertInto(database.qualify(layout.name()), database.quoteAll(layout.loaded().stream())) + " " + incoming(from, layout, layout.loaded(), withheld);
     }
 
     /** A row that is there keeps its key, whatever {@code updated} holds. */
-    String upsertRows(
-            String staging,
-            Layout layout,
-            List<String> key,
-            List<String> updated,
-            List<String> reset,
-            Set<String> withheld) {
-        return dialect.upsert(new Upsert(
-                database.qualify(layout.name()),
-                quoted(layout.loaded()),
-                incoming(staging, layout, layout.loaded(), withheld),
-                quoted(key),
-                quoted(updated.stream().filter(column -> !key.contains(column)).toList()),
-                quoted(reset)));
+    List<String> upsertRows(String from, Layout layout, List<String> key, List<String> updated, List<String> reset, Set<String> withheld) {
+        return dialect.upsertInSteps(new Upsert(database.qualify(layout.name()), quoted(layout.loaded()), incoming(from, layout, layout.loaded(), withheld), quoted(key), quoted(updated.stream().filter(column -> !key.contains(column)).toList()), quoted(reset)));
     }
 
     private List<String> quoted(List<String> names) {
         return names.stream().map(database::quote).toList();
     }
 
-    String drop(String table) {
-        return "DROP TABLE IF EXISTS " + database.qualify(table);
-    }
-
-    /** Leaves out the checks, and what foreign keys or the rows themselves will decide. */
-    List<String> explain(String staging, Layout layout) throws SQLException {
-        UserStatements user = new UserStatements(database, dialect);
-        List<UserStatements.Statement> before = user.before(List.of(layout.table()));
-        List<String> statements = new ArrayList<>(List.of(createStaging(staging, layout)));
-        if (!layout.exists() && before.isEmpty() && dialect.creation() != TargetDialect.Creation.CREATE_THEN_FILL) {
-            statements.addAll(renameIntoPlace(staging, layout));
-        } else {
-            if (!layout.exists()) {
-                statements.addAll(createEmpty(layout));
+    /** Staging and the tables beside it. */
+    List<String> dropStaging(String staging, Layout layout) throws SQLException {
+        List<String> drops = new ArrayList<>(dialect.dropIfExists(database, staging));
+        for (OwnNames.Beside beside : OwnNames.Beside.values()) {
+            boolean mayExist = switch (beside) {
+                case TRANSFORMED -> layout.transforms();
+                case REJECTS -> layout.rejects();
+                case FUTURE_MARKER, MARKER -> dialect.creation() == TargetDialect.Creation.MARKED_RENAME && renamable(layout);
+            };
+            if (mayExist) {
+                drops.addAll(dialect.dropIfExists(database, beside.of(staging)));
             }
-            before.forEach(statement -> statements.add(statement.sql().text()));
-            statements.addAll(explainChange(staging, layout, user));
-            statements.add(drop(staging));
         }
-        user.after(List.of(layout.table()))
-                .forEach(statement -> statements.add(statement.sql().text()));
-        return statements;
-    }
-
-    private List<String> explainChange(String staging, Layout layout, UserStatements user) throws SQLException {
-        String insert = insertRows(staging, layout, Set.of());
-        return switch (layout.table().mode()) {
-            case CREATE, APPEND -> List.of(insert);
-            case REPLACE ->
-                List.of(deleteRows(layout, user.replaceWhere(layout.table()).orElse(TableChange.EVERY_ROW)), insert);
-            case REPLACE_PARTITIONS ->
-                layout.exists()
-                        ? List.of(
-                                deleteRows(layout, "/* the row is in a partition that staged rows belong in */"),
-                                insert)
-                        : List.of(insert);
-            case UPSERT -> {
-                List<String> updated = new ArrayList<>(layout.loaded());
-                updated.removeAll(layout.exists() ? dialect.fixedColumns(database, layout.name()) : List.of());
-                List<String> key =
-                        new MergeKeys(database, dialect).choose(layout).columns();
-                yield List.of(upsertRows(staging, layout, key, updated, List.of(), Set.of()));
-            }
-        };
+        return drops;
     }
 }

@@ -16,7 +16,11 @@ public record TargetColumn(Column column, String stagingType, Filling filling) {
         /** A default or an identity, for when no value is given. */
         DEFAULT,
         /** It is always computed. */
-        GENERATED;
+        GENERATED,
+/** The table lacks it, and gains it when it is published. */
+ADDED,
+/** The table lacks it, and its values are left out. */
+IGNORED;
 
         public static Filling of(boolean generated, boolean defaulted) {
             return generated ? GENERATED : defaulted ? DEFAULT : NONE;
@@ -44,4 +48,9 @@ public record TargetColumn(Column column, String stagingType, Filling filling) {
     public boolean takesVerbatim(Column source) {
         return column.nativeType().encodedLike(source.nativeType());
     }
+
+/** Whether the table takes its values. */
+public boolean loaded() { return filling != Filling.GENERATED && filling != Filling.IGNORED; }
+
+TargetColumn filled(Filling other) { return new TargetColumn(column, stagingType, other); }
 }

@@ -1,5 +1,7 @@
 package dev.longshore.jdbc.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
@@ -21,14 +23,17 @@ public interface TargetDialect extends Dialect {
         /** DDL is transactional, but a key can't be added later. Staging has it from the start, and is renamed. */
         RENAME,
         /** DDL commits by itself. The table is created empty, filled like an existing one, and dropped on failure. */
-        CREATE_THEN_FILL
-    }
+        CREATE_THEN_FILL,
+/** DDL commits by itself, but one RENAME takes several tables. Where that is not all there is to do, as above. */
+MARKED_RENAME;
+
+boolean transactional() { return this == KEY_THEN_RENAME || this == RENAME; } }
 
     static LoadException notPartitioned(String name) {
         return new LoadException(
                 Reason.SCHEMA_MISMATCH,
                 "The target's table " + name + " has no partitions, which mode ReplacePartitions needs;"
-                        + " use mode Replace, with replaceWhere if some rows are to stay.");
+                        + " name their columns in partitionBy, or use mode Replace, with replaceWhere if some rows are to stay.");
     }
 
     static LoadException notATable(String name) {
@@ -49,8 +54,37 @@ public interface TargetDialect extends Dialect {
     /** The type of unlimited text in Longshore's own tables. */
     String textType();
 
-    /** In UTF-8. */
     int maxNameBytes();
+
+/** As {@link #maxNameBytes} counts. */
+default int nameLength(String name) { return name.getBytes(UTF_8).length; }
+
+/** The form in which two names of one column are equal. */
+default String foldColumnName(String column) { return foldName(column); }
+
+/** The type of a table's name in Longshore's own tables. It must fit in a key, beside 100 more bytes. */
+default String nameType() { return "VARCHAR(1000)"; }
+
+/** What follows the column list of every table that is created. */
+default String tableOptions() { return ""; }
+
+default List<String> createIfMissing(Database database, String table, String columns) throws SQLException { return List.of("CREATE TABLE IF NOT EXISTS " + database.qualify(table) + " (" + columns + ")" + tableOptions()); }
+
+default List<String> dropIfExists(Database database, String table) throws SQLException { return List.of("DROP TABLE IF EXISTS " + database.qualify(table)); }
+
+/** Whether this account may delete from a table that another may have made. */
+default boolean mayChange(Database database, String table) throws SQLException { return true; }
+
+/** A NULL of about the column's type. */
+default String nullOf(TargetColumn column) { return "CAST(NULL AS " + (column.declaredType().isEmpty() ? "BLOB" : column.declaredType()) + ")"; }
+
+/** A query for the rows of {@code step}, which reads those of {@code rows} as {@code input}. */
+default String asInput(String rows, String step) { return "WITH input AS (SELECT longshore_rows.* FROM (" + rows + ") longshore_rows) SELECT longshore_step.* FROM (" + step + ") longshore_step"; }
+
+default boolean hasSavepoints() { return true; }
+
+/** Whether a trigger or a rule can keep a row from being deleted, with no error. */
+default boolean canSuppressDeletes() { return true; }
 
     /** The schema's tables whose names begin so. */
     List<String> tablesStartingWith(Database database, String prefix) throws SQLException;
@@ -156,9 +190,10 @@ public interface TargetDialect extends Dialect {
         return statements;
     }
 
-    default String upsert(Upsert upsert) {
-        return upsert.asMerge();
-    }
+    default String upsert(Upsert upsert) { return upsert.asMerge(); }
+
+/** For a database that has no one statement for it. */
+default List<String> upsertInSteps(Upsert upsert) { return List.of(upsert(upsert)); }
 
     /** A query's rows in the collations of a table's columns, where a {@link UniqueKey} doesn't name those. */
     default String comparedAsIn(Database database, String table, List<String> columns, String query) {
@@ -175,7 +210,15 @@ public interface TargetDialect extends Dialect {
         return "CASE WHEN (" + String.join(", ", values) + ") IN (" + query + ") THEN TRUE ELSE FALSE END";
     }
 
-    /** Refuses an existing table that ReplacePartitions can't load. */
+    /** What follows a new table's columns to give it a partition for each of their values; empty if it can't have that. */
+default String partitioning(List<String> columns) { return ""; }
+
+/** Adds the partitions that the query's rows lack, to a table that has that {@link #partitioning}. */
+default void addPartitions(Database database, Layout layout, List<String> columns, String incoming) throws SQLException {}
+
+default boolean isPartitioned(Database database, String table) throws SQLException { return false; }
+
+/** Refuses an existing table that ReplacePartitions can't load. */
     default void requirePartitions(Database database, Layout layout) throws SQLException {
         throw notPartitioned(layout.name());
     }
@@ -214,7 +257,10 @@ public interface TargetDialect extends Dialect {
     /** Moves the target's sequences past the staged keys. */
     default void advanceSequences(Database database, String staging, Layout layout) throws SQLException {}
 
-    /** Ends this job's other sessions that still hold a lock on this table of its own. */
+    /** Lets {@link #endSessionsHolding} find this transaction, where the server doesn't show who holds what. */
+default void noteUse(Database database, String ownTable) throws SQLException {}
+
+/** Ends this job's other sessions that still hold a lock on this table of its own. */
     default void endSessionsHolding(Database database, String ownTable) throws SQLException {}
 
     /** Waits, within a transaction, for the other transactions that have changed this table of the job's own. */

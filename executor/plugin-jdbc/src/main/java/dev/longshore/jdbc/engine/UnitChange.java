@@ -42,23 +42,29 @@ final class UnitChange {
         changes.forEach(change -> tables.put(dialect.foldName(change.name()), change));
     }
 
-    void apply() {
+    void apply() throws SQLException {
         List<List<TableChange>> groups = ReferenceOrder.referrersFirst(
                 tables.values(),
                 table -> table.referrers.stream()
                         .flatMap(key -> owner(key).stream())
                         .toList());
-        for (List<TableChange> group : groups) {
-            step(group, () -> clear(group));
+        // A check that is put off could not tell which row to reject.
+if (!groups.stream().allMatch(this::sifts)) { database.execute(dialect.deferConstraints()); }
+for (List<TableChange> group : groups) { step(group, () -> clear(group));
         }
         for (int i = groups.size() - 1; i >= 0; i--) {
             List<TableChange> group = groups.get(i);
             step(group, () -> write(group));
         }
         for (List<TableChange> group : groups) {
-            step(group, () -> deleteLeftovers(group));
-        }
-    }
+            step(group, () -> deleteLeftovers(group)); }
+database.execute(dialect.checkConstraints()); }
+
+/** In a cycle, a row could be refused only because the row that it refers to comes later. */
+private boolean sifts(List<TableChange> group) {
+TableChange table = group.get(0);
+return group.size() == 1 && table.layout.rejects() && dialect.hasSavepoints() && table.referrers.stream().noneMatch(key -> owner(key).filter(table::equals).isPresent());
+}
 
     private void step(List<TableChange> group, Database.Action action) {
         database.run(doing(group), action);
@@ -136,7 +142,7 @@ final class UnitChange {
     private void delete(List<TableChange> group, List<TableChange> deleting) throws SQLException {
         runDeletes(group, deleting);
         for (TableChange table : deleting) {
-            if (table.anyRow(table.going())) {
+            if (dialect.canSuppressDeletes() && table.anyRow(table.going())) {
                 throw new LoadException(
                         Reason.CONSTRAINT_VIOLATED,
                         "A trigger or rule of table " + table.name()
@@ -146,7 +152,7 @@ final class UnitChange {
     }
 
     private void runDeletes(List<TableChange> group, List<TableChange> deleting) throws SQLException {
-        if (deleting.size() <= 1 || !dialect.checksKeysRowByRow()) {
+        if (deleting.isEmpty() || !dialect.checksKeysRowByRow()) {
             together(deleting.stream().map(TableChange::delete).toList());
             return;
         }
@@ -167,11 +173,10 @@ final class UnitChange {
                 refuseCascadingUpdates(table);
             }
         }
-        try {
-            if (dialect.checksKeysRowByRow()) {
+        try { if (sifts(group)) { group.get(0).sift(); } else if (dialect.checksKeysRowByRow()) {
                 writeRowByRow(group);
             } else {
-                together(group.stream().map(table -> table.write(Set.of())).toList());
+                together(group.stream().flatMap(table -> table.write(Set.of()).stream()).toList());
             }
         } catch (SQLException e) {
             throw explained(group, e);

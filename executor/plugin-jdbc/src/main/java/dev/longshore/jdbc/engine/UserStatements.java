@@ -120,14 +120,7 @@ final class UserStatements {
 
     /** A table that isn't there yet is stood in for by its columns. */
     private Statement probe(Layout layout, String condition) {
-        String sql = layout.exists()
-                ? "DELETE FROM " + database.qualify(layout.name())
-                : layout.columns().stream()
-                        .map(column ->
-                                "CAST(NULL AS " + (column.declaredType().isEmpty() ? "BLOB" : column.declaredType())
-                                        + ") AS " + database.quote(column.name()))
-                        .collect(Collectors.joining(
-                                ", ", "SELECT 1 FROM (SELECT ", ") AS " + database.quote(layout.name())));
+String sql = layout.exists() ? "DELETE FROM " + database.qualify(layout.name()) : "SELECT 1 FROM (" + new TableStatements(database, dialect).nullRow(layout) + ") " + database.quote(layout.name());
         String field = replaceWhereOf(layout.table());
         return new Statement(field, new UserSql(sql + " WHERE " + condition, "SELECT "));
     }
@@ -136,7 +129,7 @@ final class UserStatements {
         String message = dialect.explain(error);
         return database.reason(error) == Reason.TABLE_NOT_FOUND
                 && tables.stream()
-                        .anyMatch(table -> Pattern.compile("(?iu)[\". ]" + Pattern.quote(table) + "(\"|$)")
+                        .anyMatch(table -> Pattern.compile("(?iu)[\". ]" + Pattern.quote(table) + "([\"' !]|$)")
                                 .matcher(message)
                                 .find());
     }

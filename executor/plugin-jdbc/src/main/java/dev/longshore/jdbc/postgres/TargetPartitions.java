@@ -27,9 +27,11 @@ final class TargetPartitions {
         this.table = database.qualify(layout.name());
     }
 
-    void require() throws SQLException {
-        if (database.number("SELECT count(*) FROM pg_catalog.pg_partitioned_table WHERE partrelid = ?::regclass", table)
-                == 0) {
+    static boolean partitioned(Database database, String table) throws SQLException {
+return database.number("SELECT count(*) FROM pg_catalog.pg_partitioned_table WHERE partrelid = ?::regclass", database.qualify(table)) > 0;
+}
+
+void require() throws SQLException { if (!partitioned(database, layout.name())) {
             throw TargetDialect.notPartitioned(layout.name());
         }
         // The columns of a partition key, those in its expressions too, depend on their own table.
