@@ -36,10 +36,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every dialect promises, as a source and as a target. */
 @ParameterizedClass
-@EnumSource(TestDatabase.Engine.class)
+@MethodSource("dev.longshore.jdbc.TestDatabase$Engine#chosen")
 final class DialectContractTest {
     private static final String SHIPS = "CREATE TABLE ships (id INTEGER PRIMARY KEY, name VARCHAR(20) NOT NULL)";
     private static final String ALL_SHIPS = "SELECT id, name FROM ships ORDER BY id";

@@ -46,7 +46,7 @@ final class ModesContractTest {
     }
 
     static Stream<Arguments> everyTarget() {
-        return Stream.of(Engine.values())
+        return Engine.chosen()
                 .flatMap(engine -> Stream.of(Loads.Route.values()).map(route -> Arguments.of(engine, route)));
     }
 

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** A fresh database of one kind. Names are quoted in lower case, so that one SQL text suits all of them. */
 record TestDatabase(String url, Optional<Credentials> credentials) {
@@ -30,6 +31,14 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
         POSTGRES_18,
         H2,
         SQLITE;
+
+        /** All, or those that the property {@code engines} lists. */
+        static Stream<Engine> chosen() {
+            String listed = System.getProperty("engines", "");
+            return listed.isEmpty()
+                    ? Stream.of(values())
+                    : Stream.of(listed.split(",")).map(Engine::valueOf);
+        }
 
         TestDatabase create(Path folder) {
             Path file = folder.resolve(UUID.randomUUID().toString());

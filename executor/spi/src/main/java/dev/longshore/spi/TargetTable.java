@@ -36,5 +36,7 @@ public record TargetTable(String name, TableShape shape, Mode mode, WriteRule wr
         this(name, shape, mode, WriteRule.PLAIN);
     }
 
-public TargetTable withShape(TableShape other) { return new TargetTable(name, other, mode, write, extras); }
+    public TargetTable withShape(TableShape other) {
+        return new TargetTable(name, other, mode, write, extras);
+    }
 }

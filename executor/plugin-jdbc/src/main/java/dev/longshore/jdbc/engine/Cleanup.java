@@ -30,47 +30,63 @@ final class Cleanup {
         this.statements = new TableStatements(database, dialect);
     }
 
-/** Drops an epoch's staging and its receipts, unless it is published. */
-void discard(JobRecords.Entry entry) throws SQLException {
-if (entry.state() == JobRecords.State.PUBLISHED) { return; }
-dialect.endSessionsHolding(database, names.staging(entry.table(), entry.epoch()));
-undoCreation(entry.table());
-database.transaction(() -> {
-// The marker is about to go, and the session that was just ended may have made it.
-if (dialect.creation() == TargetDialect.Creation.MARKED_RENAME) {
-Optional<JobRecords.Entry> renamed = records.find(entry.table()).filter(now -> now.state() == JobRecords.State.RENAMED);
-if (renamed.isPresent()) { records.publish(renamed.get().publication(), renamed.get().epoch()); }
-}
-drop(entry);
-return true;
-});
-}
+    /** Drops an epoch's staging and its receipts, unless it is published. */
+    void discard(JobRecords.Entry entry) throws SQLException {
+        if (entry.state() == JobRecords.State.PUBLISHED) {
+            return;
+        }
+        dialect.endSessionsHolding(database, names.staging(entry.table(), entry.epoch()));
+        undoCreation(entry.table());
+        database.transaction(() -> {
+            // The marker is about to go, and the session that was just ended may have made it.
+            if (dialect.creation() == TargetDialect.Creation.MARKED_RENAME) {
+                Optional<JobRecords.Entry> renamed =
+                        records.find(entry.table()).filter(now -> now.state() == JobRecords.State.RENAMED);
+                if (renamed.isPresent()) {
+                    records.publish(renamed.get().publication(), renamed.get().epoch());
+                }
+            }
+            drop(entry);
+            return true;
+        });
+    }
 
-/** Within a transaction. */
-void drop(JobRecords.Entry staged) throws SQLException {
-records.deleteStaged(staged.table(), staged.epoch());
-database.execute(statements.dropStaging(names.staging(staged.table(), staged.epoch()), staged.plan().layout()));
-}
+    /** Within a transaction. */
+    void drop(JobRecords.Entry staged) throws SQLException {
+        records.deleteStaged(staged.table(), staged.epoch());
+        database.execute(statements.dropStaging(
+                names.staging(staged.table(), staged.epoch()), staged.plan().layout()));
+    }
 
-/** Drops a table that was created for a publication that never committed, unless it has gained rows or is another by now. */
-void undoCreation(String table) throws SQLException {
-if (dialect.creation().transactional()) { return; }
-JobRecords.Entry entry = records.find(table).filter(found -> found.state() == JobRecords.State.CREATING).orElse(null);
-if (entry == null) { return; }
-database.transaction(() -> {
-dialect.lockTargets(database, List.of(table));
-if (records.stateOfOpen(table, entry.epoch()) == JobRecords.State.CREATING && isAsCreated(entry.plan().layout())) {
-database.execute(dialect.dropIfExists(database, table));
-}
-records.setState(table, entry.epoch(), JobRecords.State.OPEN);
-return true;
-});
-}
+    /** Drops a table that was created for a publication that never committed, unless it has gained rows or is another by now. */
+    void undoCreation(String table) throws SQLException {
+        if (dialect.creation().transactional()) {
+            return;
+        }
+        JobRecords.Entry entry = records.find(table)
+                .filter(found -> found.state() == JobRecords.State.CREATING)
+                .orElse(null);
+        if (entry == null) {
+            return;
+        }
+        database.transaction(() -> {
+            dialect.lockTargets(database, List.of(table));
+            if (records.stateOfOpen(table, entry.epoch()) == JobRecords.State.CREATING
+                    && isAsCreated(entry.plan().layout())) {
+                database.execute(dialect.dropIfExists(database, table));
+            }
+            records.setState(table, entry.epoch(), JobRecords.State.OPEN);
+            return true;
+        });
+    }
 
-private boolean isAsCreated(Layout staged) throws SQLException {
-Optional<List<String>> columns = dialect.existingColumns(database, staged.name()).map(found -> found.stream().map(TargetColumn::name).toList());
-return columns.isPresent() && (staged.transforms() || columns.get().equals(staged.loaded())) && !database.hasRows(database.qualify(staged.name()));
-}
+    private boolean isAsCreated(Layout staged) throws SQLException {
+        Optional<List<String>> columns = dialect.existingColumns(database, staged.name())
+                .map(found -> found.stream().map(TargetColumn::name).toList());
+        return columns.isPresent()
+                && (staged.transforms() || columns.get().equals(staged.loaded()))
+                && !database.hasRows(database.qualify(staged.name()));
+    }
 
     /**
      * After this no writer of the job commits, so its records say for certain what was published. A small table has no
@@ -107,8 +123,10 @@ return columns.isPresent() && (staged.transforms() || columns.get().equals(stage
             dialect.lockTargets(database, List.of(names.records()));
             // A writer locks the entries first; the same order here can't deadlock with it.
             List<String> drops = new ArrayList<>(dialect.dropIfExists(database, names.records()));
-drops.addAll(dialect.creation().transactional() ? drops.size() : 0, dialect.dropIfExists(database, names.receipts()));
-database.execute(drops);
+            drops.addAll(
+                    dialect.creation().transactional() ? drops.size() : 0,
+                    dialect.dropIfExists(database, names.receipts()));
+            database.execute(drops);
             return true;
         });
         // A late session may have staged a table since the first pass.

@@ -1,7 +1,5 @@
 package dev.longshore.jdbc.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.longshore.jdbc.values.Conversions;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
@@ -31,20 +29,23 @@ final class ColumnMatcher {
     }
 
     /** For the rows as they come from the source. A transform's staging has nothing to do with the target's columns. */
-Layout layOutStaging(TargetTable table) throws SQLException {
-if (table.write().transform().isEmpty()) { return layOut(table); }
-requireUsableName(table);
-return new Layout(table, newColumns(table), false);
-}
+    Layout layOutStaging(TargetTable table) throws SQLException {
+        if (table.write().transform().isEmpty()) {
+            return layOut(table);
+        }
+        requireUsableName(table);
+        return new Layout(table, newColumns(table), false);
+    }
 
-/** For the rows that reach the table. */
-Layout layOut(TargetTable table) throws SQLException {
-requireUsableName(table);
-Optional<List<TargetColumn>> existing = dialect.existingColumns(database, table.name());
-return new Layout(table, existing.isPresent() ? match(table, existing.get()) : newColumns(table), existing.isPresent());
-}
+    /** For the rows that reach the table. */
+    Layout layOut(TargetTable table) throws SQLException {
+        requireUsableName(table);
+        Optional<List<TargetColumn>> existing = dialect.existingColumns(database, table.name());
+        return new Layout(
+                table, existing.isPresent() ? match(table, existing.get()) : newColumns(table), existing.isPresent());
+    }
 
-private void requireUsableName(TargetTable table) {
+    private void requireUsableName(TargetTable table) {
         if (OwnNames.isOwn(table.name())) {
             throw mismatch(
                     table, "names that begin " + OwnNames.PREFIX + " are Longshore's own; choose another with `as`");
@@ -59,22 +60,32 @@ private void requireUsableName(TargetTable table) {
                     table,
                     "the target takes it for the same table as " + namesake + "; give one another name with `as`");
         }
-        }
+    }
 
-private List<TargetColumn> newColumns(TargetTable table) throws SQLException {
-List<TargetColumn> columns = new ArrayList<>();
-Map<String, String> taken = new HashMap<>();
-for (Column source : table.shape().columns()) {
-requireShortEnough(table, source.name());
-String namesake = taken.putIfAbsent(dialect.foldColumnName(source.name()), source.name());
-if (namesake != null) { throw mismatch(table, "the target takes columns " + namesake + " and " + source.name() + " for one; give one another name with `as`"); }
-columns.add(newColumn(table, source));
-}
-List<String> keys = new ArrayList<>(table.shape().primaryKey());
-if (table.mode() == Mode.UPSERT) { keys.addAll(MergeKeys.wanted(new Layout(table, columns, false))); }
-List<TargetColumn> limited = dialect.withinLimits(columns, keys.stream().distinct().toList());
-return IntStream.range(0, columns.size()).mapToObj(i -> limited.get(i).filled(columns.get(i).filling())).toList();
-}
+    private List<TargetColumn> newColumns(TargetTable table) throws SQLException {
+        List<TargetColumn> columns = new ArrayList<>();
+        Map<String, String> taken = new HashMap<>();
+        for (Column source : table.shape().columns()) {
+            requireShortEnough(table, source.name());
+            String namesake = taken.putIfAbsent(dialect.foldColumnName(source.name()), source.name());
+            if (namesake != null) {
+                throw mismatch(
+                        table,
+                        "the target takes columns " + namesake + " and " + source.name()
+                                + " for one; give one another name with `as`");
+            }
+            columns.add(newColumn(table, source));
+        }
+        List<String> keys = new ArrayList<>(table.shape().primaryKey());
+        if (table.mode() == Mode.UPSERT) {
+            keys.addAll(MergeKeys.wanted(new Layout(table, columns, false)));
+        }
+        List<TargetColumn> limited =
+                dialect.withinLimits(columns, keys.stream().distinct().toList());
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> limited.get(i).filled(columns.get(i).filling()))
+                .toList();
+    }
 
     private List<TargetColumn> match(TargetTable table, List<TargetColumn> existing) throws SQLException {
         Map<String, TargetColumn> unmatched = new LinkedHashMap<>();
@@ -86,7 +97,11 @@ return IntStream.range(0, columns.size()).mapToObj(i -> limited.get(i).filled(co
         for (Column source : table.shape().columns()) {
             TargetColumn target = exact.get(source.name());
             if (target == null) {
-                target = inOtherCase(table, source, unmatched.values()).map(found -> unmatched.remove(found.name())).orElse(null); } columns.add(target == null ? missing(table, source) : fit(table, source, target));
+                target = inOtherCase(table, source, unmatched.values())
+                        .map(found -> unmatched.remove(found.name()))
+                        .orElse(null);
+            }
+            columns.add(target == null ? missing(table, source) : fit(table, source, target));
         }
         for (TargetColumn own : unmatched.values()) {
             if (!own.column().nullable() && own.filling() == TargetColumn.Filling.NONE) {
@@ -100,25 +115,43 @@ return IntStream.range(0, columns.size()).mapToObj(i -> limited.get(i).filled(co
     }
 
     private TargetColumn missing(TargetTable table, Column source) throws SQLException {
-if (isRowNumber(source)) { return newColumn(table, source); }
-return switch (table.write().onSchemaChange()) {
-case FAIL -> throw mismatch(table, "the target has no column " + source.name() + "; add it there, or set target.onSchemaChange");
-case ADD_COLUMNS -> {
-requireShortEnough(table, source.name());
-// The rows that are there get NULL.
-yield newColumn(table, new Column(source.name(), source.type(), true, source.nativeType())).filled(TargetColumn.Filling.ADDED);
-}
-case IGNORE -> dialect.newColumn(database, new Column(source.name(), Rejects.ROW_NUMBER.type(), true, Rejects.ROW_NUMBER.nativeType())).orElseThrow().filled(TargetColumn.Filling.IGNORED);
-};
-}
+        if (isRowNumber(source)) {
+            return newColumn(table, source);
+        }
+        return switch (table.write().onSchemaChange()) {
+            case FAIL ->
+                throw mismatch(
+                        table,
+                        "the target has no column " + source.name() + "; add it there, or set target.onSchemaChange");
+            case ADD_COLUMNS -> {
+                requireShortEnough(table, source.name());
+                // The rows that are there get NULL.
+                yield newColumn(table, new Column(source.name(), source.type(), true, source.nativeType()))
+                        .filled(TargetColumn.Filling.ADDED);
+            }
+            case IGNORE ->
+                dialect.newColumn(
+                                database,
+                                new Column(
+                                        source.name(),
+                                        Rejects.ROW_NUMBER.type(),
+                                        true,
+                                        Rejects.ROW_NUMBER.nativeType()))
+                        .orElseThrow()
+                        .filled(TargetColumn.Filling.IGNORED);
+        };
+    }
 
-private static boolean isRowNumber(Column column) { return column.name().equals(Rejects.ROW_NUMBER.name()); }
+    private static boolean isRowNumber(Column column) {
+        return column.name().equals(Rejects.ROW_NUMBER.name());
+    }
 
-private static Optional<TargetColumn> inOtherCase(TargetTable table, Column source, Collection<TargetColumn> candidates) {
+    private static Optional<TargetColumn> inOtherCase(
+            TargetTable table, Column source, Collection<TargetColumn> candidates) {
         List<TargetColumn> found = candidates.stream()
                 .filter(column -> column.name().equalsIgnoreCase(source.name()))
                 .toList();
-        
+
         if (found.size() > 1) {
             throw mismatch(
                     table,
@@ -131,12 +164,14 @@ private static Optional<TargetColumn> inOtherCase(TargetTable table, Column sour
     private TargetColumn fit(TargetTable table, Column source, TargetColumn target) throws SQLException {
         if (target.filling() == TargetColumn.Filling.GENERATED) {
             // Staged as it comes and left there, so that the other columns can still pass through undecoded.
-            return newColumn(table, source).filled(TargetColumn.Filling.GENERATED); }
-// A transform's rows are the server's own, and it converts them by its rules.
-return table.write().transform().isEmpty() ? convertible(table, source, target) : target;
-}
+            return newColumn(table, source).filled(TargetColumn.Filling.GENERATED);
+        }
+        // A transform's rows are the server's own, and it converts them by its rules.
+        return table.write().transform().isEmpty() ? convertible(table, source, target) : target;
+    }
 
-private static TargetColumn convertible(TargetTable table, Column source, TargetColumn target) { if (!target.takesVerbatim(source)
+    private static TargetColumn convertible(TargetTable table, Column source, TargetColumn target) {
+        if (!target.takesVerbatim(source)
                 && !Conversions.possible(
                         source.type().kind(), target.column().type().kind())) {
             throw mismatch(
@@ -148,12 +183,22 @@ private static TargetColumn convertible(TargetTable table, Column source, Target
     }
 
     private TargetColumn newColumn(TargetTable table, Column source) throws SQLException {
-if (isRowNumber(source)) { return dialect.newColumn(database, Rejects.ROW_NUMBER).orElseThrow().filled(TargetColumn.Filling.GENERATED); }
-String type = table.extras().types().get(source.name());
-if (type != null) {
-String field = "the type of column " + source.name() + " of table " + table.name();
-return convertible(table, source, database.call("looking up " + field, () -> dialect.declaredColumn(database, source, database.userSql(field, type).text())));
-}
+        if (isRowNumber(source)) {
+            return dialect.newColumn(database, Rejects.ROW_NUMBER).orElseThrow().filled(TargetColumn.Filling.GENERATED);
+        }
+        String type = table.extras().types().get(source.name());
+        if (type != null) {
+            String field = "the type of column " + source.name() + " of table " + table.name();
+            return convertible(
+                    table,
+                    source,
+                    database.call(
+                            "looking up " + field,
+                            () -> dialect.declaredColumn(
+                                    database,
+                                    source,
+                                    database.userSql(field, type).text())));
+        }
         return dialect.newColumn(database, source)
                 .orElseThrow(
                         () -> mismatch(

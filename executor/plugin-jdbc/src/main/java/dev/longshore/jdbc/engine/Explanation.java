@@ -1,5 +1,6 @@
 package dev.longshore.jdbc.engine;
 
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -38,7 +39,8 @@ final class Explanation {
         if (!layout.exists() && !new Partitions(database, dialect).physical(layout)) {
             lines.addAll(dialect.furnish(database, layout.name(), layout));
         }
-        user.after(List.of(layout.table())).forEach(statement -> lines.add(statement.sql().text()));
+        user.after(List.of(layout.table()))
+                .forEach(statement -> lines.add(statement.sql().text()));
         if (!renamed) {
             lines.addAll(statements.dropStaging(staging, staged));
         }
@@ -49,13 +51,36 @@ final class Explanation {
         String from = database.qualify(rows);
         String insert = statements.insertRows(from, layout, Set.of());
         return switch (layout.table().mode()) {
-            case CREATE, APPEND -> layout.table().extras().increment().filter(increment -> layout.exists()).map(increment -> List.of(new Watermarks(database, dialect).dropRepeats(rows, layout, increment), insert)).orElse(List.of(insert));
-            case REPLACE -> List.of(statements.deleteRows(layout, user.replaceWhere(layout.table()).orElse(TableChange.EVERY_ROW)), insert);
-            case REPLACE_PARTITIONS -> layout.exists() ? List.of(statements.deleteRows(layout, "/* the row is in a partition that staged rows belong in */"), insert) : List.of(insert);
+            case CREATE, APPEND ->
+                layout.table()
+                        .extras()
+                        .increment()
+                        .filter(increment -> layout.exists())
+                        .map(increment ->
+                                List.of(new Watermarks(database, dialect).dropRepeats(rows, layout, increment), insert))
+                        .orElse(List.of(insert));
+            case REPLACE ->
+                List.of(
+                        statements.deleteRows(
+                                layout, user.replaceWhere(layout.table()).orElse(TableChange.EVERY_ROW)),
+                        insert);
+            case REPLACE_PARTITIONS ->
+                layout.exists()
+                        ? List.of(
+                                statements.deleteRows(
+                                        layout, "/* the row is in a partition that staged rows belong in */"),
+                                insert)
+                        : List.of(insert);
             case UPSERT -> {
                 List<String> updated = new ArrayList<>(layout.loaded());
                 updated.removeAll(layout.exists() ? dialect.fixedColumns(database, layout.name()) : List.of());
-                yield statements.upsertRows(from, layout, new MergeKeys(database, dialect).choose(layout).columns(), updated, List.of(), Set.of());
+                yield statements.upsertRows(
+                        from,
+                        layout,
+                        new MergeKeys(database, dialect).choose(layout).columns(),
+                        updated,
+                        List.of(),
+                        Set.of());
             }
         };
     }

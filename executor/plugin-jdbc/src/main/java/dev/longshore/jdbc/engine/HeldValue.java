@@ -1,5 +1,6 @@
 package dev.longshore.jdbc.engine;
 
+import dev.longshore.jdbc.values.Conversions;
 import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.UnfitValueException;
 import dev.longshore.spi.ValueWriter;
@@ -25,19 +26,22 @@ final class HeldValue {
 
     /** A writer that takes any value. Its arrays are only lent, until {@link #kept}. */
     static ValueWriter taker(boolean takesEncoded, Consumer<HeldValue> taker) {
-        return (ValueWriter) Proxy.newProxyInstance(ValueWriter.class.getClassLoader(), new Class<?>[] {ValueWriter.class}, (proxy, call, arguments) -> {
-            if (call.getReturnType() == boolean.class) {
-                return takesEncoded;
-            }
-            taker.accept(new HeldValue(call, arguments == null ? new Object[0] : arguments));
-            return null;
-        });
+        return (ValueWriter) Proxy.newProxyInstance(
+                ValueWriter.class.getClassLoader(), new Class<?>[] {ValueWriter.class}, (proxy, call, arguments) -> {
+                    if (call.getReturnType() == boolean.class) {
+                        return takesEncoded;
+                    }
+                    taker.accept(new HeldValue(call, arguments == null ? new Object[0] : arguments));
+                    return null;
+                });
     }
 
     HeldValue kept() {
         if (arguments.length == 3 && arguments[0] instanceof byte[] bytes) {
             int offset = (int) arguments[1];
-            return new HeldValue(call, new Object[] {Arrays.copyOfRange(bytes, offset, offset + (int) arguments[2]), 0, arguments[2]});
+            return new HeldValue(call, new Object[] {
+                Arrays.copyOfRange(bytes, offset, offset + (int) arguments[2]), 0, arguments[2]
+            });
         }
         return this;
     }
@@ -48,7 +52,10 @@ final class HeldValue {
 
     long bytes() {
         Object first = isNull() ? "" : arguments[0];
-        return 64 + (first instanceof byte[] bytes ? bytes.length : first instanceof String text ? 2L * text.length() : 0);
+        return 64
+                + (first instanceof byte[] bytes
+                        ? bytes.length
+                        : first instanceof String text ? 2L * text.length() : 0);
     }
 
     void writeTo(ValueWriter writer) {
@@ -65,7 +72,8 @@ final class HeldValue {
     }
 
     /** For a person to read: binary data in hex, and a long value cut short. */
-    @Nullable String shown() {
+    @Nullable
+    String shown() {
         if (isNull()) {
             return null;
         }
@@ -81,7 +89,10 @@ final class HeldValue {
                 }
             }));
         } catch (UnfitValueException e) {
-            text.append(arguments[0] instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, MAX_SHOWN)) : arguments[0]);
+            text.append(
+                    arguments[0] instanceof byte[] bytes
+                            ? "\\x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, MAX_SHOWN))
+                            : arguments[0]);
         }
         return shortened(text.toString());
     }

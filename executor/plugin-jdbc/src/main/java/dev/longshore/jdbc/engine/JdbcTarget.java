@@ -35,7 +35,7 @@ public final class JdbcTarget extends JdbcSession implements Target {
     private final UserStatements userStatements;
     private final Publisher publisher;
     private final Cleanup cleanup;
-private final RowMover mover;
+    private final RowMover mover;
 
     public JdbcTarget(TargetDialect dialect, SessionSettings settings) {
         super(Database.open(dialect, settings, Role.TARGET));
@@ -47,7 +47,7 @@ private final RowMover mover;
         this.userStatements = new UserStatements(database, dialect);
         this.publisher = new Publisher(database, dialect, records, matcher);
         this.mover = new RowMover(database, dialect, matcher);
-this.cleanup = new Cleanup(database, dialect, records);
+        this.cleanup = new Cleanup(database, dialect, records);
     }
 
     @Override
@@ -63,32 +63,38 @@ this.cleanup = new Cleanup(database, dialect, records);
     @Override
     public List<String> check(TargetTable table, Set<String> jobTables) {
         return database.call("checking table " + table.name(), () -> {
-Layout staged = matcher.layOutStaging(Rejects.withRowNumber(table));
-Layout layout = staged.transforms() ? matcher.layOut(new Transform(database, dialect, staged).check()) : staged;
-mover.requireFitForMode(layout);
-userStatements.check(layout, jobTables);
-return new Explanation(database, dialect).of(names.staging(table.name(), 0), staged, layout);
-});
-}
+            Layout staged = matcher.layOutStaging(Rejects.withRowNumber(table));
+            Layout layout =
+                    staged.transforms() ? matcher.layOut(new Transform(database, dialect, staged).check()) : staged;
+            mover.requireFitForMode(layout);
+            userStatements.check(layout, jobTables);
+            return new Explanation(database, dialect).of(names.staging(table.name(), 0), staged, layout);
+        });
+    }
 
-@Override
-public Optional<String> watermark(String table, String key) {
-return database.call("reading the watermark of table " + table, () -> new Watermarks(database, dialect).find(table, key));
-}
+    @Override
+    public Optional<String> watermark(String table, String key) {
+        return database.call(
+                "reading the watermark of table " + table, () -> new Watermarks(database, dialect).find(table, key));
+    }
 
-/** The tables that all jobs share are made on first use, and apart from any job's transaction. */
-private void createShared(TargetTable table) throws SQLException {
-if (table.extras().increment().isPresent()) { createShared(Watermarks.TABLE, Watermarks.columns(dialect)); }
-if (table.write().maxRejects() > 0) { createShared(Rejects.TABLE, Rejects.columns(dialect)); }
-}
+    /** The tables that all jobs share are made on first use, and apart from any job's transaction. */
+    private void createShared(TargetTable table) throws SQLException {
+        if (table.extras().increment().isPresent()) {
+            createShared(Watermarks.TABLE, Watermarks.columns(dialect));
+        }
+        if (table.write().maxRejects() > 0) {
+            createShared(Rejects.TABLE, Rejects.columns(dialect));
+        }
+    }
 
-private void createShared(String table, String columns) throws SQLException {
-database.transaction(() -> {
-dialect.lockTargets(database, List.of(table));
-database.execute(dialect.createIfMissing(database, table, columns));
-return true;
-});
-}
+    private void createShared(String table, String columns) throws SQLException {
+        database.transaction(() -> {
+            dialect.lockTargets(database, List.of(table));
+            database.execute(dialect.createIfMissing(database, table, columns));
+            return true;
+        });
+    }
 
     @Override
     public Outcome.Surveyed survey() {
@@ -170,8 +176,8 @@ return true;
             cleanup.discard(earlier.get());
         }
         Layout layout = matcher.layOutStaging(Rejects.withRowNumber(table));
-mover.requireFitToStage(layout);
-createShared(table);
+        mover.requireFitToStage(layout);
+        createShared(table);
         String staging = names.staging(table.name(), epoch);
         return database.transaction(() -> {
             // The commit of an attempt whose connection broke may still be on its way.
@@ -184,8 +190,7 @@ createShared(table);
                 database.execute(statements.dropStaging(staging, layout));
             }
             database.execute(statements.createStaging(staging, layout));
-            records.insert(new JobRecords.Entry(
-                    table.name(), epoch, new StagingPlan(layout, cut).toJson()));
+            records.insert(new JobRecords.Entry(table.name(), epoch, new StagingPlan(layout, cut).toJson()));
             meter.checkLease();
             return true;
         });
@@ -201,9 +206,12 @@ createShared(table);
             try {
                 return Optional.of(commitSplit(layout, epoch, split, feed, meter));
             } catch (SQLException | LoadException e) {
-// A key, of the receipts or of staging, refuses the later of two attempts that ran side by side.
-Reason reason = e instanceof SQLException error ? database.reason(error) : ((LoadException) e).failure().reason();
-if ((reason == Reason.CONSTRAINT_VIOLATED || reason == Reason.BAD_VALUE) && records.anyCommitted(table.name(), epoch, split)) {
+                // A key, of the receipts or of staging, refuses the later of two attempts that ran side by side.
+                Reason reason = e instanceof SQLException error
+                        ? database.reason(error)
+                        : ((LoadException) e).failure().reason();
+                if ((reason == Reason.CONSTRAINT_VIOLATED || reason == Reason.BAD_VALUE)
+                        && records.anyCommitted(table.name(), epoch, split)) {
                     return Optional.empty();
                 }
                 throw e;
@@ -231,8 +239,8 @@ if ((reason == Reason.CONSTRAINT_VIOLATED || reason == Reason.BAD_VALUE) && reco
     private Receipt commitSplit(Layout layout, long epoch, Split split, Feed feed, Meter meter) throws SQLException {
         return database.transaction(() -> {
             String staging = names.staging(layout.name(), epoch);
-dialect.noteUse(database, staging);
-Publication filled = RejectingSink.fill(database, dialect, staging, layout, split, feed);
+            dialect.noteUse(database, staging);
+            Publication filled = RejectingSink.fill(database, dialect, staging, layout, split, feed);
             Receipt receipt = new Receipt(split.firstSlice(), split.endSlice(), filled.rows(), filled.bytes());
             records.addReceipt(layout.name(), epoch, receipt);
             meter.checkLease();
@@ -260,8 +268,12 @@ Publication filled = RejectingSink.fill(database, dialect, staging, layout, spli
         List<String> tableNames = tables.stream().map(TargetTable::name).toList();
         if (dialect.creation().transactional()) {
             return onStaging("loading", tableNames, () -> {
-for (TargetTable table : tables) { createShared(table); }
-return publisher.loadInOneTransaction(tables.stream().map(Rejects::withRowNumber).toList(), feeds, epoch, meter); });
+                for (TargetTable table : tables) {
+                    createShared(table);
+                }
+                return publisher.loadInOneTransaction(
+                        tables.stream().map(Rejects::withRowNumber).toList(), feeds, epoch, meter);
+            });
         }
         for (int i = 0; i < tables.size(); i++) {
             TargetTable table = tables.get(i);

@@ -22,7 +22,7 @@ import java.util.Set;
 final class JobRecords {
     static final int FORMAT = 1;
     private static final String JOB_ROW = OwnNames.PREFIX;
-private static final Duration LIFETIME = Duration.ofHours(24);
+    private static final Duration LIFETIME = Duration.ofHours(24);
 
     enum State {
         /** Writers may commit. */
@@ -30,25 +30,30 @@ private static final Duration LIFETIME = Duration.ofHours(24);
         /** The target table was created for this epoch, outside a transaction, and goes if the epoch does. */
         CREATING,
         /** Staging is about to be renamed into place. */
-RENAMING,
-/** Never stored: it is {@link #RENAMING}, and its marker shows that the rename was made. */
-RENAMED,
-PUBLISHED, /** Of the job's own row: no table may begin until the job is prepared again. */
+        RENAMING,
+        /** Never stored: it is {@link #RENAMING}, and its marker shows that the rename was made. */
+        RENAMED,
+        PUBLISHED,
+        /** Of the job's own row: no table may begin until the job is prepared again. */
         CLOSED
     }
 
     record Entry(State state, long epoch, String planJson, Publication publication) {
-Entry(String table, long epoch, String planJson) { this(State.OPEN, epoch, planJson, new Publication(table, 0, 0)); }
+        Entry(String table, long epoch, String planJson) {
+            this(State.OPEN, epoch, planJson, new Publication(table, 0, 0));
+        }
 
-String table() { return publication.target(); }
+        String table() {
+            return publication.target();
+        }
 
-boolean published() { return state == State.PUBLISHED || state == State.RENAMED; }
+        boolean published() {
+            return state == State.PUBLISHED || state == State.RENAMED;
+        }
 
         boolean stages(long wantedEpoch) {
             return !published() && epoch == wantedEpoch;
         }
-
-        
 
         StagingPlan plan() {
             return StagingPlan.fromJson(planJson);
@@ -81,19 +86,33 @@ boolean published() { return state == State.PUBLISHED || state == State.RENAMED;
 
     void createOrRenew() throws SQLException {
         dialect.lockTargets(database, List.of(names.records()));
-List<String> creations = new ArrayList<>(dialect.createIfMissing(database, names.records(), "target_table " + dialect.nameType() + " NOT NULL PRIMARY KEY, format_version INTEGER NOT NULL, expires_at BIGINT NOT NULL,"
-+ " state VARCHAR(16) NOT NULL, epoch_id BIGINT NOT NULL, staging_plan " + dialect.textType() + ", row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL, reject_count BIGINT NOT NULL"));
-creations.addAll(dialect.createIfMissing(database, names.receipts(), "target_table " + dialect.nameType() + " NOT NULL, epoch_id BIGINT NOT NULL, slice_no INTEGER NOT NULL, first_slice INTEGER NOT NULL,"
-+ " end_slice INTEGER NOT NULL, row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL, PRIMARY KEY (target_table, epoch_id, slice_no)"));
-database.execute(creations);
-Preparation.settle(database, dialect);
-if (!setJobState(State.OPEN)) { insert(new Entry(JOB_ROW, 0, "")); }
-}
+        List<String> creations = new ArrayList<>(dialect.createIfMissing(
+                database,
+                names.records(),
+                "target_table " + dialect.nameType()
+                        + " NOT NULL PRIMARY KEY, format_version INTEGER NOT NULL, expires_at BIGINT NOT NULL,"
+                        + " state VARCHAR(16) NOT NULL, epoch_id BIGINT NOT NULL, staging_plan " + dialect.textType()
+                        + ", row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL, reject_count BIGINT NOT NULL"));
+        creations.addAll(
+                dialect.createIfMissing(
+                        database,
+                        names.receipts(),
+                        "target_table " + dialect.nameType()
+                                + " NOT NULL, epoch_id BIGINT NOT NULL, slice_no INTEGER NOT NULL, first_slice INTEGER NOT NULL,"
+                                + " end_slice INTEGER NOT NULL, row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL, PRIMARY KEY (target_table, epoch_id, slice_no)"));
+        database.execute(creations);
+        Preparation.settle(database, dialect);
+        if (!setJobState(State.OPEN)) {
+            insert(new Entry(JOB_ROW, 0, ""));
+        }
+    }
 
     /** False if the job has no row. */
     boolean setJobState(State state) throws SQLException {
         return database.update(
-                        "UPDATE " + entries + " SET expires_at = " + expiry + ", state = ? WHERE target_table = ?", state.name(), JOB_ROW)
+                        "UPDATE " + entries + " SET expires_at = " + expiry + ", state = ? WHERE target_table = ?",
+                        state.name(),
+                        JOB_ROW)
                 > 0;
     }
 
@@ -106,11 +125,13 @@ if (!setJobState(State.OPEN)) { insert(new Entry(JOB_ROW, 0, "")); }
 
     void insert(Entry entry) throws SQLException {
         database.update(
-                "INSERT INTO " + entries + " VALUES (?, " + FORMAT + ", " + expiry + ", ?, ?, ?, ?, ?, 0)", entry.table(),
+                "INSERT INTO " + entries + " VALUES (?, " + FORMAT + ", " + expiry + ", ?, ?, ?, ?, ?, 0)",
+                entry.table(),
                 entry.state().name(),
                 entry.epoch(),
                 entry.planJson(),
-                entry.publication().rows(), entry.publication().bytes());
+                entry.publication().rows(),
+                entry.publication().bytes());
     }
 
     Optional<Entry> find(String table) throws SQLException {
@@ -131,16 +152,25 @@ if (!setJobState(State.OPEN)) { insert(new Entry(JOB_ROW, 0, "")); }
     }
 
     private List<Entry> select(String condition, Object... parameters) throws SQLException {
-List<Entry> found = stored(condition, parameters);
-if (found.stream().noneMatch(entry -> entry.state() == State.RENAMING)) { return found; }
-// A marker goes only after its record is written, so the records are read again after the markers.
-Set<String> tables = Set.copyOf(dialect.tablesStartingWith(database, names.prefix()));
-return stored(condition, parameters).stream().map(entry -> entry.state() == State.RENAMING && tables.contains(OwnNames.Beside.MARKER.of(names.staging(entry.table(), entry.epoch()))) ? new Entry(State.RENAMED, entry.epoch(), entry.planJson(), entry.publication()) : entry).toList();
-}
+        List<Entry> found = stored(condition, parameters);
+        if (found.stream().noneMatch(entry -> entry.state() == State.RENAMING)) {
+            return found;
+        }
+        // A marker goes only after its record is written, so the records are read again after the markers.
+        Set<String> tables = Set.copyOf(dialect.tablesStartingWith(database, names.prefix()));
+        return stored(condition, parameters).stream()
+                .map(entry -> entry.state() == State.RENAMING
+                                && tables.contains(
+                                        OwnNames.Beside.MARKER.of(names.staging(entry.table(), entry.epoch())))
+                        ? new Entry(State.RENAMED, entry.epoch(), entry.planJson(), entry.publication())
+                        : entry)
+                .toList();
+    }
 
-private List<Entry> stored(String condition, Object... parameters) throws SQLException {
+    private List<Entry> stored(String condition, Object... parameters) throws SQLException {
         return database.query(
-                "SELECT format_version, target_table, state, epoch_id, staging_plan, row_count, byte_count, reject_count FROM " + entries + " WHERE " + condition,
+                "SELECT format_version, target_table, state, epoch_id, staging_plan, row_count, byte_count, reject_count FROM "
+                        + entries + " WHERE " + condition,
                 row -> {
                     if (row.getInt(1) > FORMAT) {
                         throw new LoadException(
@@ -149,7 +179,10 @@ private List<Entry> stored(String condition, Object... parameters) throws SQLExc
                                         + " was written by a later Longshore; finish the job with that release.");
                     }
                     return new Entry(
-                            State.valueOf(row.getString(3)), row.getLong(4), requireNonNullElse(row.getString(5), ""), new Publication(row.getString(2), row.getLong(6), row.getLong(7), row.getLong(8)));
+                            State.valueOf(row.getString(3)),
+                            row.getLong(4),
+                            requireNonNullElse(row.getString(5), ""),
+                            new Publication(row.getString(2), row.getLong(6), row.getLong(7), row.getLong(8)));
                 },
                 parameters);
     }
@@ -205,29 +238,39 @@ private List<Entry> stored(String condition, Object... parameters) throws SQLExc
                 entry.table());
     }
 
-/** Refuses a table that is published, or staged in another epoch. Waits for a transaction that has changed its entry. */
-State stateOfOpen(String table, long epoch) throws SQLException {
-changeEntry("", "state <> 'PUBLISHED'", table, epoch);
-return find(table).filter(entry -> entry.stages(epoch)).orElseThrow(() -> stagingLost(table, "its epoch is closed")).state();
-}
+    /** Refuses a table that is published, or staged in another epoch. Waits for a transaction that has changed its entry. */
+    State stateOfOpen(String table, long epoch) throws SQLException {
+        changeEntry("", "state <> 'PUBLISHED'", table, epoch);
+        return find(table)
+                .filter(entry -> entry.stages(epoch))
+                .orElseThrow(() -> stagingLost(table, "its epoch is closed"))
+                .state();
+    }
 
-void intendRename(Publication publication, long epoch) throws SQLException {
-changeEntry(", state = 'RENAMING', " + counts(publication), "state <> 'PUBLISHED'", publication.target(), epoch);
-}
+    void intendRename(Publication publication, long epoch) throws SQLException {
+        changeEntry(
+                ", state = 'RENAMING', " + counts(publication), "state <> 'PUBLISHED'", publication.target(), epoch);
+    }
 
-/** Closes the epoch: a writer that comes later finds no open entry. */
-void publish(Publication publication, long epoch) throws SQLException {
-changeEntry(", state = 'PUBLISHED', staging_plan = '', " + counts(publication), "state <> 'PUBLISHED'", publication.target(), epoch);
-deleteReceipts(publication.target(), epoch);
-}
+    /** Closes the epoch: a writer that comes later finds no open entry. */
+    void publish(Publication publication, long epoch) throws SQLException {
+        changeEntry(
+                ", state = 'PUBLISHED', staging_plan = '', " + counts(publication),
+                "state <> 'PUBLISHED'",
+                publication.target(),
+                epoch);
+        deleteReceipts(publication.target(), epoch);
+    }
 
-void recount(Publication publication) throws SQLException {
-database.update("UPDATE " + entries + " SET " + counts(publication) + " WHERE target_table = ?", publication.target());
-}
+    void recount(Publication publication) throws SQLException {
+        database.update(
+                "UPDATE " + entries + " SET " + counts(publication) + " WHERE target_table = ?", publication.target());
+    }
 
-private static String counts(Publication publication) {
-return "row_count = " + publication.rows() + ", byte_count = " + publication.bytes() + ", reject_count = " + publication.rejectedRows();
-}
+    private static String counts(Publication publication) {
+        return "row_count = " + publication.rows() + ", byte_count = " + publication.bytes() + ", reject_count = "
+                + publication.rejectedRows();
+    }
 
     private void changeEntry(String assignments, String condition, String table, long epoch) throws SQLException {
         String sql = "UPDATE " + entries + " SET expires_at = " + expiry + assignments

@@ -5,6 +5,7 @@ import dev.longshore.spi.Column;
 import dev.longshore.spi.TargetTable;
 import dev.longshore.spi.ValueWriter;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -32,15 +33,17 @@ public record Layout(TargetTable table, List<TargetColumn> columns, boolean exis
 
     /** The writer for a source column: the encoder itself, or a check in front of it. */
     public ValueWriter writer(int index, ValueWriter encoder) {
-        if (columns.get(index).filling() == TargetColumn.Filling.IGNORED) { return HeldValue.taker(false, value -> encoder.writeNull()); }
-return verbatim(index) ? encoder
+        if (columns.get(index).filling() == TargetColumn.Filling.IGNORED) {
+            return HeldValue.taker(false, value -> encoder.writeNull());
+        }
+        return verbatim(index)
+                ? encoder
                 : Conversions.into(columns.get(index).column().type(), encoder);
     }
 
     /** Whether the target's column of this name gets its values from the source. */
     public boolean loads(String column) {
-        return columns.stream()
-                .anyMatch(each -> each.name().equals(column) && each.loaded());
+        return columns.stream().anyMatch(each -> each.name().equals(column) && each.loaded());
     }
 
     /** The target's columns that get their values from the source. */
@@ -78,13 +81,22 @@ return verbatim(index) ? encoder
                 .toList();
     }
 
-boolean transforms() { return !table.write().transform().isEmpty(); }
+    boolean transforms() {
+        return !table.write().transform().isEmpty();
+    }
 
-boolean rejects() { return table.write().maxRejects() > 0; }
+    boolean rejects() {
+        return table.write().maxRejects() > 0;
+    }
 
-/** The target's spelling of a column that the user named: exactly so, or the one that differs only in letter case. */
-Optional<String> targetOf(String name) {
-List<String> alike = columns.stream().map(TargetColumn::name).filter(name::equalsIgnoreCase).toList();
-return alike.stream().filter(found -> alike.size() == 1 || found.equals(name)).findFirst();
-}
+    /** The target's spelling of a column that the user named: exactly so, or the one that differs only in letter case. */
+    Optional<String> targetOf(String name) {
+        List<String> alike = columns.stream()
+                .map(TargetColumn::name)
+                .filter(name::equalsIgnoreCase)
+                .toList();
+        return alike.stream()
+                .filter(found -> alike.size() == 1 || found.equals(name))
+                .findFirst();
+    }
 }

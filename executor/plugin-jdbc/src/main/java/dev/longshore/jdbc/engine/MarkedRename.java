@@ -2,6 +2,7 @@ package dev.longshore.jdbc.engine;
 
 import dev.longshore.protocol.Publication;
 import dev.longshore.spi.Meter;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,15 +13,25 @@ import java.util.List;
 final class MarkedRename {
     private MarkedRename() {}
 
-    static void publish(Database database, TargetDialect dialect, JobRecords records, List<RowMover.Move> moves, List<Publication> publications, long epoch, Meter meter) throws SQLException {
+    static void publish(
+            Database database,
+            TargetDialect dialect,
+            JobRecords records,
+            List<RowMover.Move> moves,
+            List<Publication> publications,
+            long epoch,
+            Meter meter)
+            throws SQLException {
         List<String> renames = new ArrayList<>();
         for (RowMover.Move move : moves) {
             String future = OwnNames.Beside.FUTURE_MARKER.of(move.staging());
             new MergeKeys(database, dialect).requireDistinctInNewTable(move);
             database.execute(dialect.furnish(database, move.staging(), move.layout()));
             database.execute(dialect.createIfMissing(database, future, "marker INTEGER PRIMARY KEY"));
-            renames.add(database.qualify(move.staging()) + " TO " + database.qualify(move.layout().name()));
-            renames.add(database.qualify(future) + " TO " + database.qualify(OwnNames.Beside.MARKER.of(move.staging())));
+            renames.add(database.qualify(move.staging()) + " TO "
+                    + database.qualify(move.layout().name()));
+            renames.add(
+                    database.qualify(future) + " TO " + database.qualify(OwnNames.Beside.MARKER.of(move.staging())));
         }
         for (Publication publication : publications) {
             records.intendRename(publication, epoch);

@@ -48,18 +48,30 @@ final class MergeKeys {
 
     /** In the target's spelling; empty if neither the job nor the source gives a key. */
     static List<String> wanted(Layout layout) {
-List<String> keys = layout.table().write().keys();
-return keys.isEmpty() ? layout.sourceKey() : keys.stream().map(key -> layout.targetOf(key).orElseThrow(() -> refused(layout, "`keys` names " + key + ", which is not one of its columns in the source; correct it"))).distinct().toList();
-}
+        List<String> keys = layout.table().write().keys();
+        return keys.isEmpty()
+                ? layout.sourceKey()
+                : keys.stream()
+                        .map(key -> layout.targetOf(key)
+                                .orElseThrow(() -> refused(
+                                        layout,
+                                        "`keys` names " + key
+                                                + ", which is not one of its columns in the source; correct it")))
+                        .distinct()
+                        .toList();
+    }
 
-void requireDistinctInNewTable(RowMover.Move move) throws SQLException {
-if (move.layout().table().mode() == Mode.UPSERT) { requireDistinct(move.rows(), move.layout(), choose(move.layout())); }
-}
+    void requireDistinctInNewTable(RowMover.Move move) throws SQLException {
+        if (move.layout().table().mode() == Mode.UPSERT) {
+            requireDistinct(move.rows(), move.layout(), choose(move.layout()));
+        }
+    }
 
-/** A NULL never matches, so its row would be added again by every run. Of two rows with one key, one would be lost. */
+    /** A NULL never matches, so its row would be added again by every run. Of two rows with one key, one would be lost. */
     void requireDistinct(String staging, Layout layout, UniqueKey key) throws SQLException {
         String rows = new TableStatements(database, dialect).incoming(database.qualify(staging), layout, key.columns());
-String nulls = key.columns().stream() .filter(column -> layout.transforms() || layout.mayBeNull(column))
+        String nulls = key.columns().stream()
+                .filter(column -> layout.transforms() || layout.mayBeNull(column))
                 .map(column -> database.quote(column) + " IS NULL")
                 .collect(Collectors.joining(" OR "));
         if (!nulls.isEmpty() && database.yieldsRows("SELECT 1 FROM (" + rows + ") longshore_new WHERE " + nulls)) {
@@ -69,7 +81,10 @@ String nulls = key.columns().stream() .filter(column -> layout.transforms() || l
                             + " that it is merged by; leave such rows out or choose other `keys`.");
         }
         // The source's own key can repeat only where the target compares more loosely, and then the server may say so.
-        boolean uniqueAtSource = !layout.transforms() && !layout.rejects() && !layout.sourceKey().isEmpty() && key.columns().containsAll(layout.sourceKey());
+        boolean uniqueAtSource = !layout.transforms()
+                && !layout.rejects()
+                && !layout.sourceKey().isEmpty()
+                && key.columns().containsAll(layout.sourceKey());
         if (uniqueAtSource && (!layout.exists() || (dialect.upsertRefusesRepeatedKeys() && updatesRows(layout, key)))) {
             return;
         }
@@ -79,7 +94,7 @@ String nulls = key.columns().stream() .filter(column -> layout.transforms() || l
                                 ? " COLLATE " + database.quote(key.collations().get(column))
                                 : ""))
                 .collect(Collectors.joining(", "));
-        
+
         if (layout.exists()) {
             rows = dialect.comparedAsIn(database, layout.name(), key.columns(), rows);
         }

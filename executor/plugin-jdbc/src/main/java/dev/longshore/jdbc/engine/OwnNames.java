@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  *
  * @param compact whether they must do with 30
  */
-record OwnNames(String owner, boolean compact) {
+public record OwnNames(String owner, boolean compact) {
     static final String PREFIX = "_longshore";
     private static final Pattern RECORDS = Pattern.compile(PREFIX + "_([0-9a-f]{12})_tables");
     private static final int LONGEST = 55;
@@ -37,7 +37,7 @@ record OwnNames(String owner, boolean compact) {
         }
     }
 
-    static OwnNames of(String owner, TargetDialect dialect) {
+    public static OwnNames of(String owner, TargetDialect dialect) {
         return new OwnNames(owner, dialect.maxNameBytes() < LONGEST);
     }
 
@@ -55,7 +55,7 @@ record OwnNames(String owner, boolean compact) {
         return PREFIX + "_" + owner + "_";
     }
 
-    String records() {
+    public String records() {
         return prefix() + "tables";
     }
 
@@ -68,7 +68,8 @@ record OwnNames(String owner, boolean compact) {
             String digits = Long.toUnsignedString(hash(epoch + " " + table), Character.MAX_RADIX);
             return prefix() + digits.substring(digits.length() - 5);
         }
-        return prefix() + Long.toUnsignedString(epoch, Character.MAX_RADIX) + "_" + HexFormat.of().toHexDigits(hash(table));
+        return prefix() + Long.toUnsignedString(epoch, Character.MAX_RADIX) + "_"
+                + HexFormat.of().toHexDigits(hash(table));
     }
 
     private static long hash(String text) {

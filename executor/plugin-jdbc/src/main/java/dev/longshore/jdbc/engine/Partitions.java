@@ -3,6 +3,7 @@ package dev.longshore.jdbc.engine;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.LoadException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -19,12 +20,20 @@ final class Partitions {
 
     /** In the target's spelling. */
     static List<String> columns(Layout layout) {
-        return layout.table().write().partitionBy().stream().map(name -> layout.targetOf(name).filter(layout::loads).orElseThrow(() -> new LoadException(Reason.SCHEMA_MISMATCH, "Table " + layout.name() + " can't be partitioned by " + name + ", which is not one of its loaded columns; correct partitionBy."))).toList();
+        return layout.table().write().partitionBy().stream()
+                .map(name -> layout.targetOf(name)
+                        .filter(layout::loads)
+                        .orElseThrow(() -> new LoadException(
+                                Reason.SCHEMA_MISMATCH,
+                                "Table " + layout.name() + " can't be partitioned by " + name
+                                        + ", which is not one of its loaded columns; correct partitionBy.")))
+                .toList();
     }
 
     /** Whether a table that is created for this layout has partitions that the database keeps. */
     boolean physical(Layout layout) {
-        return !layout.table().write().partitionBy().isEmpty() && !dialect.partitioning(layout.table().write().partitionBy()).isEmpty();
+        return !layout.table().write().partitionBy().isEmpty()
+                && !dialect.partitioning(layout.table().write().partitionBy()).isEmpty();
     }
 
     private boolean byValues(Layout layout) throws SQLException {
@@ -34,8 +43,14 @@ final class Partitions {
     void require(Layout layout) throws SQLException {
         List<String> columns = columns(layout);
         Mode mode = layout.table().mode();
-        if (mode == Mode.UPSERT && !layout.exists() && physical(layout) && !MergeKeys.ofNewTable(layout).containsAll(columns)) {
-            throw new LoadException(Reason.SCHEMA_MISMATCH, "Table " + layout.name() + " can't be upserted: a partitioned table's key must hold the partitionBy columns; add them to `keys`.");
+        if (mode == Mode.UPSERT
+                && !layout.exists()
+                && physical(layout)
+                && !MergeKeys.ofNewTable(layout).containsAll(columns)) {
+            throw new LoadException(
+                    Reason.SCHEMA_MISMATCH,
+                    "Table " + layout.name()
+                            + " can't be upserted: a partitioned table's key must hold the partitionBy columns; add them to `keys`.");
         }
         if (mode == Mode.REPLACE_PARTITIONS && layout.exists() && !byValues(layout)) {
             dialect.requirePartitions(database, layout);
@@ -57,8 +72,15 @@ final class Partitions {
         }
         dialect.keepWritersOut(database, List.of(layout.name()));
         List<String> columns = columns(layout);
-        return Optional.of(columns.stream().map(database::quote).map(column -> TableStatements.sameOrBothNull(database.quote(layout.name()) + "." + column, "longshore_other." + column))
-                .collect(Collectors.joining(" AND ", "EXISTS (SELECT 1 FROM (SELECT DISTINCT longshore_new.* FROM (" + incoming(move, columns) + ") longshore_new) longshore_other WHERE ", ")")));
+        return Optional.of(columns.stream()
+                .map(database::quote)
+                .map(column -> TableStatements.sameOrBothNull(
+                        database.quote(layout.name()) + "." + column, "longshore_other." + column))
+                .collect(Collectors.joining(
+                        " AND ",
+                        "EXISTS (SELECT 1 FROM (SELECT DISTINCT longshore_new.* FROM (" + incoming(move, columns)
+                                + ") longshore_new) longshore_other WHERE ",
+                        ")")));
     }
 
     private String incoming(RowMover.Move move, List<String> columns) {

@@ -1,6 +1,7 @@
 package dev.longshore.jdbc.engine;
 
 import dev.longshore.protocol.Mode;
+import java.sql.SQLException;
 import java.util.List;
 
 /**
@@ -27,7 +28,9 @@ final class Preparation {
      * @param mayRename whether the unit allows for staging to become a missing table
      * @param beforeCreating records the intent
      */
-    RowMover.Move ready(String staging, Layout staged, boolean mayRename, boolean createdEarlier, Database.Action beforeCreating) throws SQLException {
+    RowMover.Move ready(
+            String staging, Layout staged, boolean mayRename, boolean createdEarlier, Database.Action beforeCreating)
+            throws SQLException {
         String rows = staging;
         Layout layout = staged;
         if (staged.transforms()) {
@@ -50,7 +53,8 @@ final class Preparation {
         List<String> changes = creating ? statements.createEmpty(layout) : statements.addColumns(layout);
         if (!changes.isEmpty()) {
             database.execute(changes);
-            settle(database, dialect); layout = matcher.layOut(layout.table());
+            settle(database, dialect);
+            layout = matcher.layOut(layout.table());
         }
         if (!dialect.creation().transactional()) {
             if (creating) {

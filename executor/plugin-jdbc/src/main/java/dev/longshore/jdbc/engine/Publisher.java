@@ -10,6 +10,7 @@ import dev.longshore.protocol.Split;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.TargetTable;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,7 +52,9 @@ final class Publisher {
         Map<String, Publication> publications = new LinkedHashMap<>();
         List<Pending> unit = new ArrayList<>();
         for (String table : tables) {
-            JobRecords.Entry entry = records.find(table).filter(found -> found.published() || found.stages(epoch)).orElseThrow(() -> JobRecords.stagingLost(table, "its epoch is closed"));
+            JobRecords.Entry entry = records.find(table)
+                    .filter(found -> found.published() || found.stages(epoch))
+                    .orElseThrow(() -> JobRecords.stagingLost(table, "its epoch is closed"));
             publications.put(table, entry.publication());
             if (!entry.published()) {
                 unit.add(fullyStaged(entry));
@@ -63,7 +66,8 @@ final class Publisher {
                 // Every slice has its receipt, so whoever still writes here could never commit.
                 dialect.endSessionsHolding(database, pending.staging());
             }
-            dialect.excludingOthers(database, () -> commitOrUndo(unit, epoch, meter)).forEach(made -> publications.put(made.target(), made));
+            dialect.excludingOthers(database, () -> commitOrUndo(unit, epoch, meter))
+                    .forEach(made -> publications.put(made.target(), made));
         }
         return List.copyOf(publications.values());
     }
@@ -79,9 +83,14 @@ final class Publisher {
             bytes += receipt.bytes();
         }
         if (slices != plan.cut().slices()) {
-            throw JobRecords.stagingLost(entry.table(), "receipts cover " + slices + " of its " + plan.cut().slices() + " slices");
+            throw JobRecords.stagingLost(
+                    entry.table(),
+                    "receipts cover " + slices + " of its " + plan.cut().slices() + " slices");
         }
-        return new Pending(records.names().staging(entry.table(), entry.epoch()), plan.layout(), new Publication(entry.table(), rows, bytes));
+        return new Pending(
+                records.names().staging(entry.table(), entry.epoch()),
+                plan.layout(),
+                new Publication(entry.table(), rows, bytes));
     }
 
     /**
@@ -100,7 +109,9 @@ final class Publisher {
                     return work.run();
                 });
             } catch (SQLException e) {
-                if (!waiting.get() || database.reason(e) != Reason.LOCK_CONFLICT || System.nanoTime() - deadlineNanos > 0) {
+                if (!waiting.get()
+                        || database.reason(e) != Reason.LOCK_CONFLICT
+                        || System.nanoTime() - deadlineNanos > 0) {
                     throw e;
                 }
                 meter.checkLease();
@@ -109,7 +120,8 @@ final class Publisher {
     }
 
     private List<Publication> commitOrUndo(List<Pending> unit, long epoch, Meter meter) throws SQLException {
-        List<String> tables = unit.stream().map(pending -> pending.layout().name()).toList();
+        List<String> tables =
+                unit.stream().map(pending -> pending.layout().name()).toList();
         if (dialect.creation().transactional()) {
             return holding(tables, meter, () -> commit(unit, epoch, meter));
         }
@@ -132,7 +144,8 @@ final class Publisher {
 
     private List<Publication> commit(List<Pending> unit, long epoch, Meter meter) throws SQLException {
         boolean transactional = dialect.creation().transactional();
-        List<TargetTable> tables = unit.stream().map(pending -> pending.layout().table()).toList();
+        List<TargetTable> tables =
+                unit.stream().map(pending -> pending.layout().table()).toList();
         List<Layout> layouts = new ArrayList<>();
         Set<String> created = new HashSet<>();
         for (Pending pending : unit) {
@@ -150,12 +163,13 @@ final class Publisher {
         List<RowMover.Move> moves = new ArrayList<>();
         for (int i = 0; i < unit.size(); i++) {
             String table = layouts.get(i).name();
-            moves.add(preparation.ready(unit.get(i).staging(), layouts.get(i), mayRename, created.contains(table), () -> {
-                if (!transactional) {
-                    records.setState(table, epoch, JobRecords.State.CREATING);
-                    Preparation.settle(database, dialect);
-                }
-            }));
+            moves.add(preparation.ready(
+                    unit.get(i).staging(), layouts.get(i), mayRename, created.contains(table), () -> {
+                        if (!transactional) {
+                            records.setState(table, epoch, JobRecords.State.CREATING);
+                            Preparation.settle(database, dialect);
+                        }
+                    }));
         }
         List<Publication> staged = unit.stream().map(Pending::publication).toList();
         if (!transactional && mayRename) {
@@ -176,7 +190,8 @@ final class Publisher {
     /** preSql finds every table there. Without transactional DDL, a rename can't share its commit with anything else. */
     private boolean mayRename(List<Layout> unit) {
         return switch (dialect.creation()) {
-            case KEY_THEN_RENAME, RENAME -> unit.stream().allMatch(layout -> layout.table().write().preSql().isEmpty());
+            case KEY_THEN_RENAME, RENAME ->
+                unit.stream().allMatch(layout -> layout.table().write().preSql().isEmpty());
             case MARKED_RENAME -> unit.stream().allMatch(statements::renamable);
             case CREATE_THEN_FILL -> false;
         };
@@ -185,20 +200,25 @@ final class Publisher {
     private void requireAllStaged(Pending pending) throws SQLException {
         long staged = database.count(database.qualify(pending.staging()));
         if (staged != pending.publication().rows()) {
-            throw JobRecords.stagingLost(pending.layout().name(), "it holds " + staged + " rows and its receipts say " + pending.publication().rows());
+            throw JobRecords.stagingLost(
+                    pending.layout().name(),
+                    "it holds " + staged + " rows and its receipts say "
+                            + pending.publication().rows());
         }
     }
 
     private Layout currentLayout(Pending pending) throws SQLException {
         Layout current = matcher.layOutStaging(pending.layout().table());
         if (!pending.layout().stagesLike(current)) {
-            throw JobRecords.stagingLost(current.name(), "the target table was created, altered or dropped during the load");
+            throw JobRecords.stagingLost(
+                    current.name(), "the target table was created, altered or dropped during the load");
         }
         return current;
     }
 
     /** Returns the publications, which are on record already, with the counts that moving the rows came to. */
-    private List<Publication> move(List<TargetTable> unit, List<RowMover.Move> moves, List<Publication> recorded) throws SQLException {
+    private List<Publication> move(List<TargetTable> unit, List<RowMover.Move> moves, List<Publication> recorded)
+            throws SQLException {
         mover.move(unit, moves);
         Map<String, Publication> publications = new LinkedHashMap<>();
         recorded.forEach(publication -> publications.put(publication.target(), publication));
@@ -207,9 +227,16 @@ final class Publisher {
             if (!layout.exists()) {
                 continue;
             }
-            if (layout.transforms() || layout.rejects() || layout.table().extras().increment().isPresent()) {
-                Publication counted = new Publication(layout.name(), database.count(database.qualify(move.rows())), requireNonNull(publications.get(layout.name())).bytes(),
-                        layout.rejects() ? new Rejects(database, dialect, move.staging(), layout.table()).publish() : 0);
+            if (layout.transforms()
+                    || layout.rejects()
+                    || layout.table().extras().increment().isPresent()) {
+                Publication counted = new Publication(
+                        layout.name(),
+                        database.count(database.qualify(move.rows())),
+                        requireNonNull(publications.get(layout.name())).bytes(),
+                        layout.rejects()
+                                ? new Rejects(database, dialect, move.staging(), layout.table()).publish()
+                                : 0);
                 records.recount(counted);
                 publications.put(layout.name(), counted);
             }
@@ -221,20 +248,26 @@ final class Publisher {
     }
 
     /** Needs transactional DDL. A new table is written under its own name, which nobody sees before the commit. */
-    List<Publication> loadInOneTransaction(List<TargetTable> tables, List<Feed> feeds, long epoch, Meter meter) throws SQLException {
-        boolean mayRename = tables.stream().allMatch(table -> table.write().preSql().isEmpty());
+    List<Publication> loadInOneTransaction(List<TargetTable> tables, List<Feed> feeds, long epoch, Meter meter)
+            throws SQLException {
+        boolean mayRename =
+                tables.stream().allMatch(table -> table.write().preSql().isEmpty());
         return holding(tables.stream().map(TargetTable::name).toList(), meter, () -> {
             List<TargetTable> unit = new ArrayList<>();
             List<Publication> publications = new ArrayList<>();
             List<RowMover.Move> moves = new ArrayList<>();
             for (int i = 0; i < tables.size(); i++) {
-                Optional<JobRecords.Entry> entry = records.findUnlessClosed(tables.get(i).name());
+                Optional<JobRecords.Entry> entry =
+                        records.findUnlessClosed(tables.get(i).name());
                 if (entry.isPresent() && entry.get().published()) {
                     publications.add(entry.get().publication());
                     continue;
                 }
                 if (entry.isPresent()) {
-                    dialect.endSessionsHolding(database, records.names().staging(entry.get().table(), entry.get().epoch()));
+                    dialect.endSessionsHolding(
+                            database,
+                            records.names()
+                                    .staging(entry.get().table(), entry.get().epoch()));
                     cleanup.drop(entry.get());
                 }
                 Publication loaded = load(matcher.layOutStaging(tables.get(i)), feeds.get(i), epoch, mayRename, moves);
@@ -249,10 +282,15 @@ final class Publisher {
         });
     }
 
-    private Publication load(Layout layout, Feed feed, long epoch, boolean mayRename, List<RowMover.Move> moves) throws SQLException {
+    private Publication load(Layout layout, Feed feed, long epoch, boolean mayRename, List<RowMover.Move> moves)
+            throws SQLException {
         TargetTable table = layout.table();
         // Rows can go straight into a new table unless something has to come before them, or to look at them first.
-        if (mayRename && statements.renamable(layout) && table.mode() != Mode.UPSERT && table.write().replaceWhere().isEmpty() && layout.columns().stream().noneMatch(TargetColumn::needsCast)) {
+        if (mayRename
+                && statements.renamable(layout)
+                && table.mode() != Mode.UPSERT
+                && table.write().replaceWhere().isEmpty()
+                && layout.columns().stream().noneMatch(TargetColumn::needsCast)) {
             database.execute(statements.createTarget(layout));
             Publication loaded = dialect.fill(database, layout.name(), layout, feed);
             database.expectLongStatements();

@@ -10,12 +10,14 @@ import dev.longshore.spi.RowWriter;
 import dev.longshore.spi.Sink;
 import dev.longshore.spi.UnfitValueException;
 import dev.longshore.spi.ValueWriter;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Stages rows in batches, and halves a batch that the target refuses until the bad rows stand alone. */
@@ -23,7 +25,7 @@ final class RejectingSink implements Sink, RowWriter {
     private static final int BATCH_ROWS = 5000;
     private static final long BATCH_BYTES = 8 << 20;
 
-    private record Row(long number, HeldValue[] values) {}
+    private record Row(long number, List<HeldValue> values) {}
 
     private final Database database;
     private final TargetDialect dialect;
@@ -37,7 +39,8 @@ final class RejectingSink implements Sink, RowWriter {
     private long nextNumber;
     private long staged;
 
-    private RejectingSink(Database database, TargetDialect dialect, String staging, Layout layout, Split split) throws SQLException {
+    private RejectingSink(Database database, TargetDialect dialect, String staging, Layout layout, Split split)
+            throws SQLException {
         this.database = database;
         this.dialect = dialect;
         this.staging = staging;
@@ -47,11 +50,14 @@ final class RejectingSink implements Sink, RowWriter {
         this.checks = new ValueWriter[current.length];
         Arrays.setAll(checks, i -> layout.writer(i, HeldValue.taker(false, value -> {})));
         // Unique among splits. The random part keeps an attempt from waiting for a stalled one's keys.
-        this.nextNumber = ((long) split.firstSlice() << 44) | ((long) ThreadLocalRandom.current().nextInt(1 << 10) << 34);
+        this.nextNumber = ((long) split.firstSlice() << 44)
+                | ((long) ThreadLocalRandom.current().nextInt(1 << 10) << 34);
     }
 
     /** As {@link TargetDialect#fill}, and with rejects if the table allows them. */
-    static Publication fill(Database database, TargetDialect dialect, String staging, Layout layout, Split split, Feed feed) throws SQLException {
+    static Publication fill(
+            Database database, TargetDialect dialect, String staging, Layout layout, Split split, Feed feed)
+            throws SQLException {
         if (!layout.rejects()) {
             return dialect.fill(database, staging, layout, feed);
         }
@@ -68,13 +74,14 @@ final class RejectingSink implements Sink, RowWriter {
 
     @Override
     public ValueWriter column(int index) {
-        boolean opaque = layout.verbatim(index) && layout.columns().get(index).column().type().kind() == ColumnType.Kind.OTHER;
+        boolean opaque = layout.verbatim(index)
+                && layout.columns().get(index).column().type().kind() == ColumnType.Kind.OTHER;
         return HeldValue.taker(opaque, value -> current[index] = value.kept());
     }
 
     @Override
     public void endRow() {
-        Row row = new Row(nextNumber++, current.clone());
+        Row row = new Row(nextNumber++, List.of(current));
         try {
             write(row, checks);
         } catch (LoadException e) {
@@ -100,7 +107,8 @@ final class RejectingSink implements Sink, RowWriter {
         if (rows.isEmpty()) {
             return;
         }
-        Optional<LoadException> refusal = rejects.attempt(() -> dialect.fill(database, staging, layout, sink -> replay(rows, sink.rows())));
+        Optional<LoadException> refusal =
+                rejects.attempt(() -> dialect.fill(database, staging, layout, sink -> replay(rows, sink.rows())));
         if (refusal.isEmpty()) {
             staged += rows.size();
         } else if (rows.size() == 1) {
@@ -125,12 +133,17 @@ final class RejectingSink implements Sink, RowWriter {
     private void write(Row row, ValueWriter[] writers) {
         for (int i = 0; i < current.length; i++) {
             try {
-                if (row.values()[i].isNull() && !layout.columns().get(i).column().nullable()) {
+                if (row.values().get(i).isNull()
+                        && !layout.columns().get(i).column().nullable()) {
                     throw new UnfitValueException("NULL");
                 }
-                row.values()[i].writeTo(writers[i]);
+                row.values().get(i).writeTo(writers[i]);
             } catch (UnfitValueException e) {
-                throw new LoadException(Reason.BAD_VALUE, "Column " + layout.source(i).name() + " holds " + e.getMessage() + ", which the target's column can't take unchanged.", e);
+                throw new LoadException(
+                        Reason.BAD_VALUE,
+                        "Column " + layout.source(i).name() + " holds " + e.getMessage()
+                                + ", which the target's column can't take unchanged.",
+                        e);
             }
         }
     }
@@ -138,7 +151,7 @@ final class RejectingSink implements Sink, RowWriter {
     private void reject(Row row, LoadException why) {
         Map<String, @Nullable String> shown = new LinkedHashMap<>();
         for (int i = 0; i < current.length; i++) {
-            shown.put(layout.source(i).name(), row.values()[i].shown());
+            shown.put(layout.source(i).name(), row.values().get(i).shown());
         }
         rejects.add(shown, why);
     }

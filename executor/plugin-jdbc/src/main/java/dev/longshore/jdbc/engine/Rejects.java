@@ -10,6 +10,8 @@ import dev.longshore.spi.LoadException;
 import dev.longshore.spi.NativeType;
 import dev.longshore.spi.TableShape;
 import dev.longshore.spi.TargetTable;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +26,11 @@ final class Rejects {
     static final String TABLE = OwnNames.PREFIX + "_rejects";
 
     /** Staging's last column, by which publishing tells its rows apart. */
-    static final Column ROW_NUMBER = new Column(OwnNames.PREFIX + "_row", ColumnType.sized(ColumnType.Kind.INTEGER, Long.SIZE), false, new NativeType("longshore", "BIGINT", "BIGINT"));
+    static final Column ROW_NUMBER = new Column(
+            OwnNames.PREFIX + "_row",
+            ColumnType.sized(ColumnType.Kind.INTEGER, Long.SIZE),
+            false,
+            new NativeType("longshore", "BIGINT", "BIGINT"));
 
     private final Database database;
     private final TargetDialect dialect;
@@ -41,7 +47,12 @@ final class Rejects {
     }
 
     static TargetTable withRowNumber(TargetTable table) {
-        return table.write().maxRejects() == 0 ? table : table.withShape(new TableShape(Stream.concat(table.shape().columns().stream(), Stream.of(ROW_NUMBER)).toList(), table.shape().primaryKey()));
+        return table.write().maxRejects() == 0
+                ? table
+                : table.withShape(new TableShape(
+                        Stream.concat(table.shape().columns().stream(), Stream.of(ROW_NUMBER))
+                                .toList(),
+                        table.shape().primaryKey()));
     }
 
     static String stagedColumns(TargetDialect dialect) {
@@ -49,7 +60,8 @@ final class Rejects {
     }
 
     static String columns(TargetDialect dialect) {
-        return "job_name " + dialect.nameType() + ", target_table " + dialect.nameType() + ", rejected_at BIGINT, " + stagedColumns(dialect);
+        return "job_name " + dialect.nameType() + ", target_table " + dialect.nameType() + ", rejected_at BIGINT, "
+                + stagedColumns(dialect);
     }
 
     /** Returns why the target refused the rows that this would write, having undone it. */
@@ -79,12 +91,22 @@ final class Rejects {
     void add(Map<String, @Nullable String> row, LoadException why) {
         count++;
         requireFewEnough(why.failure().message());
-        database.run("keeping a rejected row of table " + table.name(), () -> database.update("INSERT INTO " + staged + " VALUES (?, ?)", why.failure().message().replace('\0', ' '), new String(Wire.encode(row), UTF_8)));
+        database.run(
+                "keeping a rejected row of table " + table.name(),
+                () -> database.update(
+                        "INSERT INTO " + staged + " VALUES (?, ?)",
+                        why.failure().message().replace('\0', ' '),
+                        new String(Wire.encode(row), UTF_8)));
     }
 
     private void requireFewEnough(String example) {
         if (count > table.write().maxRejects()) {
-            throw new LoadException(Reason.BAD_VALUE, "Table " + table.name() + " has more bad rows than the " + table.write().maxRejects() + " that rejects.max allows; correct them or raise it (for one: " + example.replaceFirst("\\.$", "") + ").");
+            throw new LoadException(
+                    Reason.BAD_VALUE,
+                    "Table " + table.name() + " has more bad rows than the "
+                            + table.write().maxRejects()
+                            + " that rejects.max allows; correct them or raise it (for one: "
+                            + example.replaceFirst("\\.$", "") + ").");
         }
     }
 
@@ -97,10 +119,12 @@ final class Rejects {
         sift(database.qualify(staging), layout, write, 0, Long.MAX_VALUE);
     }
 
-    private void sift(String staging, Layout layout, Function<String, List<String>> write, long from, long to) throws SQLException {
+    private void sift(String staging, Layout layout, Function<String, List<String>> write, long from, long to)
+            throws SQLException {
         String number = database.quote(ROW_NUMBER.name());
         String rows = staging + " WHERE " + number + " BETWEEN " + from + " AND " + to;
-        Optional<LoadException> refusal = attempt(() -> database.execute(write.apply("(SELECT * FROM " + rows + ") longshore_part")));
+        Optional<LoadException> refusal =
+                attempt(() -> database.execute(write.apply("(SELECT * FROM " + rows + ") longshore_part")));
         if (refusal.isEmpty()) {
             return;
         }
@@ -113,14 +137,25 @@ final class Rejects {
             return;
         }
         List<String> columns = layout.loaded();
-        add(database.firstRows("SELECT " + database.quoteAll(columns.stream()) + " FROM " + rows, 1, row -> shown(row, columns)).stream().findFirst().orElseThrow(refusal::get), refusal.get());
+        add(
+                database
+                        .firstRows(
+                                "SELECT " + database.quoteAll(columns.stream()) + " FROM " + rows,
+                                1,
+                                row -> shown(row, columns))
+                        .stream()
+                        .findFirst()
+                        .orElseThrow(refusal::get),
+                refusal.get());
         database.execute("DELETE FROM " + rows);
     }
 
     private static Map<String, @Nullable String> shown(ResultSet row, List<String> columns) throws SQLException {
         Map<String, @Nullable String> shown = new LinkedHashMap<>();
         for (int i = 0; i < columns.size(); i++) {
-            String text = row.getObject(i + 1) instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : row.getString(i + 1);
+            String text = row.getObject(i + 1) instanceof byte[] bytes
+                    ? "\\x" + HexFormat.of().formatHex(bytes)
+                    : row.getString(i + 1);
             shown.put(columns.get(i), text == null ? null : HeldValue.shortened(text));
         }
         return shown;
@@ -129,8 +164,12 @@ final class Rejects {
     /** Returns how many there are. Splits that ran side by side didn't see each other's, so the limit is checked again. */
     long publish() throws SQLException {
         if (count > 0) {
-            requireFewEnough(database.firstRows("SELECT reason FROM " + staged, 1, row -> row.getString(1)).get(0));
-            database.execute("INSERT INTO " + database.qualify(TABLE) + " (job_name, target_table, rejected_at, reason, row_data) SELECT " + database.literal(database.settings().connectionName().replaceFirst("^longshore/", "")) + ", " + database.literal(table.name()) + ", " + dialect.now() + ", reason, row_data FROM " + staged);
+            requireFewEnough(database.firstRows("SELECT reason FROM " + staged, 1, row -> row.getString(1))
+                    .get(0));
+            database.execute("INSERT INTO " + database.qualify(TABLE)
+                    + " (job_name, target_table, rejected_at, reason, row_data) SELECT "
+                    + database.literal(database.settings().connectionName().replaceFirst("^longshore/", "")) + ", "
+                    + database.literal(table.name()) + ", " + dialect.now() + ", reason, row_data FROM " + staged);
         }
         return count;
     }

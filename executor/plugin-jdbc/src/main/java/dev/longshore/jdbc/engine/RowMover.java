@@ -5,6 +5,7 @@ import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Increment;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.TargetTable;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +56,10 @@ final class RowMover {
         } else if (mode == Mode.APPEND) {
             layout.table().extras().increment().ifPresent(increment -> Watermarks.identifying(layout, increment));
         } else if (mode == Mode.CREATE && layout.exists() && database.hasRows(database.qualify(layout.name()))) {
-            throw new LoadException(Reason.TARGET_NOT_EMPTY, "The target's table " + layout.name() + " already holds rows; choose mode Append, Replace or Upsert, or another name.");
+            throw new LoadException(
+                    Reason.TARGET_NOT_EMPTY,
+                    "The target's table " + layout.name()
+                            + " already holds rows; choose mode Append, Replace or Upsert, or another name.");
         }
     }
 
@@ -85,7 +89,10 @@ final class RowMover {
         for (Move move : prepared) {
             Layout layout = matcher.layOut(move.layout().table());
             if (!layout.exists() || !move.layout().stagesLike(layout)) {
-                throw new LoadException(Reason.SCHEMA_MISMATCH, "preSql dropped table " + layout.name() + " or changed a column that is loaded; do that before the job.");
+                throw new LoadException(
+                        Reason.SCHEMA_MISMATCH,
+                        "preSql dropped table " + layout.name()
+                                + " or changed a column that is loaded; do that before the job.");
             }
             moves.add(new Move(move.staging(), move.rows(), layout, move.created()));
         }
@@ -122,7 +129,13 @@ final class RowMover {
 
     private void changeExisting(List<Move> moves) throws SQLException {
         // Readers go on seeing the old rows. Writers wait, or their rows would outlive the delete or be reached by it.
-        dialect.keepWritersOut(database, moves.stream().map(Move::layout).filter(layout -> layout.table().mode() == Mode.REPLACE).map(Layout::name).toList());
+        dialect.keepWritersOut(
+                database,
+                moves.stream()
+                        .map(Move::layout)
+                        .filter(layout -> layout.table().mode() == Mode.REPLACE)
+                        .map(Layout::name)
+                        .toList());
         List<TableChange> changes = new ArrayList<>();
         for (Move move : moves) {
             Layout layout = move.layout();
@@ -135,7 +148,8 @@ final class RowMover {
             if (replaced.filter(TableChange.EVERY_ROW::equals).isPresent()) {
                 watermarks.forget(layout.name());
             }
-            TableChange change = new TableChange(database, dialect, move, replaced, dialect.referrers(database, layout.name()));
+            TableChange change =
+                    new TableChange(database, dialect, move, replaced, dialect.referrers(database, layout.name()));
             if (layout.table().mode() == Mode.UPSERT) {
                 change.mergeBy(keys.choose(layout));
             }
@@ -148,7 +162,8 @@ final class RowMover {
         Layout layout = move.layout();
         return switch (layout.table().mode()) {
             case CREATE, APPEND, UPSERT -> Optional.empty();
-            case REPLACE -> Optional.of(userStatements.replaceWhere(layout.table()).orElse(TableChange.EVERY_ROW));
+            case REPLACE ->
+                Optional.of(userStatements.replaceWhere(layout.table()).orElse(TableChange.EVERY_ROW));
             case REPLACE_PARTITIONS -> move.created() ? Optional.empty() : partitions.lockTouched(move);
         };
     }
@@ -159,16 +174,23 @@ final class RowMover {
      */
     private void requireAllMeetReplaceWhere(Move move) {
         String table = move.layout().name();
-        userStatements.replaceWhere(move.layout().table()).ifPresent(condition -> database.run("applying replaceWhere to table " + table, () -> {
-            long incoming = database.count(database.qualify(move.layout().exists() ? move.rows() : table));
-            long meeting = database.count(database.qualify(table) + " WHERE " + condition);
-            if (meeting < incoming) {
-                throw outsideReplaceWhere(table, "(" + (incoming - meeting) + " of " + incoming + ") doesn't meet");
-            }
-        }));
+        userStatements
+                .replaceWhere(move.layout().table())
+                .ifPresent(condition -> database.run("applying replaceWhere to table " + table, () -> {
+                    long incoming =
+                            database.count(database.qualify(move.layout().exists() ? move.rows() : table));
+                    long meeting = database.count(database.qualify(table) + " WHERE " + condition);
+                    if (meeting < incoming) {
+                        throw outsideReplaceWhere(
+                                table, "(" + (incoming - meeting) + " of " + incoming + ") doesn't meet");
+                    }
+                }));
     }
 
     static LoadException outsideReplaceWhere(String table, String how) {
-        return new LoadException(Reason.CONSTRAINT_VIOLATED, "An incoming row of table " + table + " " + how + " replaceWhere, so no later run would replace it; load only rows that meet it, or widen it.");
+        return new LoadException(
+                Reason.CONSTRAINT_VIOLATED,
+                "An incoming row of table " + table + " " + how
+                        + " replaceWhere, so no later run would replace it; load only rows that meet it, or widen it.");
     }
 }

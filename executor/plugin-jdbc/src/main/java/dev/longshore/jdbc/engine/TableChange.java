@@ -33,7 +33,7 @@ final class TableChange {
     private final TargetDialect dialect;
     private final TableStatements statements;
     private final RowMover.Move move;
-private final String from;
+    private final String from;
 
     /** Present if incoming rows update those with their key. */
     private Optional<UniqueKey> mergeKey = Optional.empty();
@@ -51,7 +51,7 @@ private final String from;
         this.dialect = dialect;
         this.statements = new TableStatements(database, dialect);
         this.move = move;
-this.from = database.qualify(move.rows());
+        this.from = database.qualify(move.rows());
         this.layout = move.layout();
         this.replaced = replaced;
         this.referrers = referrers;
@@ -217,12 +217,20 @@ this.from = database.qualify(move.rows());
     }
 
     /** @param withheld columns that get NULL for now */
-    List<String> write(Set<String> withheld) { return write(from, withheld); }
+    List<String> write(Set<String> withheld) {
+        return write(from, withheld);
+    }
 
-/** Writes all but the rows that the table refuses, which become rejects. */
-void sift() throws SQLException { new Rejects(database, dialect, move.staging(), layout.table()).sift(move.rows(), layout, some -> write(some, Set.of())); }
+    /** Writes all but the rows that the table refuses, which become rejects. */
+    void sift() throws SQLException {
+        new Rejects(database, dialect, move.staging(), layout.table())
+                .sift(move.rows(), layout, some -> write(some, Set.of()));
+    }
 
-private List<String> write(String rows, Set<String> withheld) { return merges() ? statements.upsertRows( rows,
+    private List<String> write(String rows, Set<String> withheld) {
+        return merges()
+                ? statements.upsertRows(
+                        rows,
                         layout,
                         key(),
                         layout.loaded().stream()
@@ -255,7 +263,8 @@ private List<String> write(String rows, Set<String> withheld) { return merges() 
                 .toList();
     }
 
-    List<String> fillIn(List<String> rowKey, Set<String> withheld) { return statements.upsertRows(from, layout, rowKey, List.copyOf(withheld), List.of(), Set.of());
+    List<String> fillIn(List<String> rowKey, Set<String> withheld) {
+        return statements.upsertRows(from, layout, rowKey, List.copyOf(withheld), List.of(), Set.of());
     }
 
     /** Sets these columns to NULL in the rows that go, unless that could change which rows those are. */

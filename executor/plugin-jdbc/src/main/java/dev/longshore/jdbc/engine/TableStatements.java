@@ -2,6 +2,7 @@ package dev.longshore.jdbc.engine;
 
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.WriteRule;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -24,12 +25,19 @@ final class TableStatements {
     /** Whether its staging can become the table. */
     boolean renamable(Layout layout) {
         WriteRule write = layout.table().write();
-        if (layout.exists() || layout.transforms() || layout.rejects() || layout.table().extras().increment().isPresent() || physicallyPartitioned(layout)) {
+        if (layout.exists()
+                || layout.transforms()
+                || layout.rejects()
+                || layout.table().extras().increment().isPresent()
+                || physicallyPartitioned(layout)) {
             return false;
         }
         return switch (dialect.creation()) {
             case KEY_THEN_RENAME, RENAME -> true;
-            case MARKED_RENAME -> write.preSql().isEmpty() && write.postSql().isEmpty() && write.replaceWhere().isEmpty();
+            case MARKED_RENAME ->
+                write.preSql().isEmpty()
+                        && write.postSql().isEmpty()
+                        && write.replaceWhere().isEmpty();
             case CREATE_THEN_FILL -> false;
         };
     }
@@ -51,7 +59,9 @@ final class TableStatements {
             return List.of(create(staging, parts) + dialect.stagingOptions());
         }
         parts.add("PRIMARY KEY (" + database.quote(Rejects.ROW_NUMBER.name()) + ")");
-        return List.of(create(staging, parts) + dialect.stagingOptions(), create(OwnNames.Beside.REJECTS.of(staging), List.of(Rejects.stagedColumns(dialect))));
+        return List.of(
+                create(staging, parts) + dialect.stagingOptions(),
+                create(OwnNames.Beside.REJECTS.of(staging), List.of(Rejects.stagedColumns(dialect))));
     }
 
     /** The target itself. {@link #addKey} follows its rows. */
@@ -65,11 +75,13 @@ final class TableStatements {
         if (!keyedLater()) {
             parts.addAll(keys(layout));
         }
-        return create(layout.name(), parts) + (physicallyPartitioned(layout) ? dialect.partitioning(Partitions.columns(layout)) : "");
+        return create(layout.name(), parts)
+                + (physicallyPartitioned(layout) ? dialect.partitioning(Partitions.columns(layout)) : "");
     }
 
     List<String> createEmpty(Layout layout) {
-        return Stream.concat(Stream.of(createTarget(layout)), addKey(layout).stream()).toList();
+        return Stream.concat(Stream.of(createTarget(layout)), addKey(layout).stream())
+                .toList();
     }
 
     private boolean keyedLater() {
@@ -79,11 +91,14 @@ final class TableStatements {
     private String definition(Layout layout, int index, String type, boolean becomesTarget) {
         TargetColumn column = layout.columns().get(index);
         String extras = becomesTarget ? dialect.columnExtras(layout, index).strip() : "";
-        return database.quote(column.name()) + " " + type + (column.column().nullable() ? "" : " " + dialect.notNull(layout, index)) + (extras.isEmpty() ? "" : " " + extras);
+        return database.quote(column.name()) + " " + type
+                + (column.column().nullable() ? "" : " " + dialect.notNull(layout, index))
+                + (extras.isEmpty() ? "" : " " + extras);
     }
 
     private String create(String table, List<String> parts) {
-        return "CREATE TABLE " + database.qualify(table) + " (" + String.join(", ", parts) + ")" + dialect.tableOptions();
+        return "CREATE TABLE " + database.qualify(table) + " (" + String.join(", ", parts) + ")"
+                + dialect.tableOptions();
     }
 
     /** The source's primary key, and the one that later upserts will need. A key must hold a table's partition columns. */
@@ -93,21 +108,30 @@ final class TableStatements {
         if (!primary.isEmpty()) {
             List<String> added = physicallyPartitioned(layout) ? Partitions.columns(layout) : List.of();
             primary.addAll(added);
-            keys.add((added.stream().anyMatch(layout::mayBeNull) ? "UNIQUE" : "PRIMARY KEY") + " (" + database.quoteAll(primary.stream()) + ")");
+            keys.add((added.stream().anyMatch(layout::mayBeNull) ? "UNIQUE" : "PRIMARY KEY") + " ("
+                    + database.quoteAll(primary.stream()) + ")");
         }
-        if (layout.table().mode() == Mode.UPSERT && !Set.copyOf(MergeKeys.ofNewTable(layout)).equals(primary)) {
+        if (layout.table().mode() == Mode.UPSERT
+                && !Set.copyOf(MergeKeys.ofNewTable(layout)).equals(primary)) {
             keys.add("UNIQUE (" + database.quoteAll(MergeKeys.ofNewTable(layout).stream()) + ")");
         }
         return keys;
     }
 
     List<String> addKey(Layout layout) {
-        return keyedLater() ? keys(layout).stream().map(key -> "ALTER TABLE " + database.qualify(layout.name()) + " ADD " + key).toList() : List.of();
+        return keyedLater()
+                ? keys(layout).stream()
+                        .map(key -> "ALTER TABLE " + database.qualify(layout.name()) + " ADD " + key)
+                        .toList()
+                : List.of();
     }
 
     List<String> addColumns(Layout layout) {
-        return layout.columns().stream().filter(column -> column.filling() == TargetColumn.Filling.ADDED)
-                .map(column -> "ALTER TABLE " + database.qualify(layout.name()) + " ADD " + database.quote(column.name()) + " " + column.declaredType()).toList();
+        return layout.columns().stream()
+                .filter(column -> column.filling() == TargetColumn.Filling.ADDED)
+                .map(column -> "ALTER TABLE " + database.qualify(layout.name()) + " ADD "
+                        + database.quote(column.name()) + " " + column.declaredType())
+                .toList();
     }
 
     /** The key comes after the rename, which nobody sees yet, so that the server gives it its usual name. */
@@ -119,7 +143,8 @@ final class TableStatements {
     }
 
     String deleteRows(Layout layout, String condition) {
-        return "DELETE FROM " + database.qualify(layout.name()) + (condition.equals(TableChange.EVERY_ROW) ? "" : " WHERE " + condition);
+        return "DELETE FROM " + database.qualify(layout.name())
+                + (condition.equals(TableChange.EVERY_ROW) ? "" : " WHERE " + condition);
     }
 
     static String sameOrBothNull(String one, String other) {
@@ -128,7 +153,10 @@ final class TableStatements {
 
     /** A query that stands in for a table that isn't there yet. */
     String nullRow(Layout layout) {
-        return dialect.oneRow(layout.columns().stream().filter(TargetColumn::loaded).map(column -> dialect.nullOf(column) + " AS " + database.quote(column.name())).collect(Collectors.joining(", ")));
+        return dialect.oneRow(layout.columns().stream()
+                .filter(TargetColumn::loaded)
+                .map(column -> dialect.nullOf(column) + " AS " + database.quote(column.name()))
+                .collect(Collectors.joining(", ")));
     }
 
     /** A query for these columns of the staged rows, in the target's types. */
@@ -141,8 +169,11 @@ final class TableStatements {
         for (int i = 0; i < layout.columns().size(); i++) {
             TargetColumn column = layout.columns().get(i);
             // A transform's result spells its columns as the query did.
-            String staged = database.quote(layout.transforms() ? layout.source(i).name() : column.name());
-            String value = withheld.contains(column.name()) ? dialect.nullOf(column) : column.needsCast() ? "CAST(" + staged + " AS " + column.declaredType() + ")" : staged;
+            String staged =
+                    database.quote(layout.transforms() ? layout.source(i).name() : column.name());
+            String value = withheld.contains(column.name())
+                    ? dialect.nullOf(column)
+                    : column.needsCast() ? "CAST(" + staged + " AS " + column.declaredType() + ")" : staged;
             String name = database.quote(column.name());
             values.put(column.name(), value.equals(name) ? name : value + " AS " + name);
         }
@@ -151,12 +182,25 @@ final class TableStatements {
 
     /** @param withheld columns that get NULL in place of their values */
     String insertRows(String from, Layout layout, Set<String> withheld) {
-        return dialect.insertInto(database.qualify(layout.name()), database.quoteAll(layout.loaded().stream())) + " " + incoming(from, layout, layout.loaded(), withheld);
+        return dialect.insertInto(database.qualify(layout.name()), database.quoteAll(layout.loaded().stream())) + " "
+                + incoming(from, layout, layout.loaded(), withheld);
     }
 
     /** A row that is there keeps its key, whatever {@code updated} holds. */
-    List<String> upsertRows(String from, Layout layout, List<String> key, List<String> updated, List<String> reset, Set<String> withheld) {
-        return dialect.upsertInSteps(new Upsert(database.qualify(layout.name()), quoted(layout.loaded()), incoming(from, layout, layout.loaded(), withheld), quoted(key), quoted(updated.stream().filter(column -> !key.contains(column)).toList()), quoted(reset)));
+    List<String> upsertRows(
+            String from,
+            Layout layout,
+            List<String> key,
+            List<String> updated,
+            List<String> reset,
+            Set<String> withheld) {
+        return dialect.upsertInSteps(new Upsert(
+                database.qualify(layout.name()),
+                quoted(layout.loaded()),
+                incoming(from, layout, layout.loaded(), withheld),
+                quoted(key),
+                quoted(updated.stream().filter(column -> !key.contains(column)).toList()),
+                quoted(reset)));
     }
 
     private List<String> quoted(List<String> names) {
@@ -170,7 +214,8 @@ final class TableStatements {
             boolean mayExist = switch (beside) {
                 case TRANSFORMED -> layout.transforms();
                 case REJECTS -> layout.rejects();
-                case FUTURE_MARKER, MARKER -> dialect.creation() == TargetDialect.Creation.MARKED_RENAME && renamable(layout);
+                case FUTURE_MARKER, MARKER ->
+                    dialect.creation() == TargetDialect.Creation.MARKED_RENAME && renamable(layout);
             };
             if (mayExist) {
                 drops.addAll(dialect.dropIfExists(database, beside.of(staging)));

@@ -17,10 +17,10 @@ public record TargetColumn(Column column, String stagingType, Filling filling) {
         DEFAULT,
         /** It is always computed. */
         GENERATED,
-/** The table lacks it, and gains it when it is published. */
-ADDED,
-/** The table lacks it, and its values are left out. */
-IGNORED;
+        /** The table lacks it, and gains it when it is published. */
+        ADDED,
+        /** The table lacks it, and its values are left out. */
+        IGNORED;
 
         public static Filling of(boolean generated, boolean defaulted) {
             return generated ? GENERATED : defaulted ? DEFAULT : NONE;
@@ -49,8 +49,12 @@ IGNORED;
         return column.nativeType().encodedLike(source.nativeType());
     }
 
-/** Whether the table takes its values. */
-public boolean loaded() { return filling != Filling.GENERATED && filling != Filling.IGNORED; }
+    /** Whether the table takes its values. */
+    public boolean loaded() {
+        return filling != Filling.GENERATED && filling != Filling.IGNORED;
+    }
 
-TargetColumn filled(Filling other) { return new TargetColumn(column, stagingType, other); }
+    TargetColumn filled(Filling other) {
+        return new TargetColumn(column, stagingType, other);
+    }
 }

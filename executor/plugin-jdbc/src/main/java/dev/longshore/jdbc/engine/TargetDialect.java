@@ -24,10 +24,13 @@ public interface TargetDialect extends Dialect {
         RENAME,
         /** DDL commits by itself. The table is created empty, filled like an existing one, and dropped on failure. */
         CREATE_THEN_FILL,
-/** DDL commits by itself, but one RENAME takes several tables. Where that is not all there is to do, as above. */
-MARKED_RENAME;
+        /** DDL commits by itself, but one RENAME takes several tables. Where that is not all there is to do, as above. */
+        MARKED_RENAME;
 
-boolean transactional() { return this == KEY_THEN_RENAME || this == RENAME; } }
+        boolean transactional() {
+            return this == KEY_THEN_RENAME || this == RENAME;
+        }
+    }
 
     static LoadException notPartitioned(String name) {
         return new LoadException(
@@ -56,35 +59,58 @@ boolean transactional() { return this == KEY_THEN_RENAME || this == RENAME; } }
 
     int maxNameBytes();
 
-/** As {@link #maxNameBytes} counts. */
-default int nameLength(String name) { return name.getBytes(UTF_8).length; }
+    /** As {@link #maxNameBytes} counts. */
+    default int nameLength(String name) {
+        return name.getBytes(UTF_8).length;
+    }
 
-/** The form in which two names of one column are equal. */
-default String foldColumnName(String column) { return foldName(column); }
+    /** The form in which two names of one column are equal. */
+    default String foldColumnName(String column) {
+        return foldName(column);
+    }
 
-/** The type of a table's name in Longshore's own tables. It must fit in a key, beside 100 more bytes. */
-default String nameType() { return "VARCHAR(1000)"; }
+    /** The type of a table's name in Longshore's own tables. It must fit in a key, beside 100 more bytes. */
+    default String nameType() {
+        return "VARCHAR(1000)";
+    }
 
-/** What follows the column list of every table that is created. */
-default String tableOptions() { return ""; }
+    /** What follows the column list of every table that is created. */
+    default String tableOptions() {
+        return "";
+    }
 
-default List<String> createIfMissing(Database database, String table, String columns) throws SQLException { return List.of("CREATE TABLE IF NOT EXISTS " + database.qualify(table) + " (" + columns + ")" + tableOptions()); }
+    default List<String> createIfMissing(Database database, String table, String columns) throws SQLException {
+        return List.of("CREATE TABLE IF NOT EXISTS " + database.qualify(table) + " (" + columns + ")" + tableOptions());
+    }
 
-default List<String> dropIfExists(Database database, String table) throws SQLException { return List.of("DROP TABLE IF EXISTS " + database.qualify(table)); }
+    default List<String> dropIfExists(Database database, String table) throws SQLException {
+        return List.of("DROP TABLE IF EXISTS " + database.qualify(table));
+    }
 
-/** Whether this account may delete from a table that another may have made. */
-default boolean mayChange(Database database, String table) throws SQLException { return true; }
+    /** Whether this account may delete from a table that another may have made. */
+    default boolean mayChange(Database database, String table) throws SQLException {
+        return true;
+    }
 
-/** A NULL of about the column's type. */
-default String nullOf(TargetColumn column) { return "CAST(NULL AS " + (column.declaredType().isEmpty() ? "BLOB" : column.declaredType()) + ")"; }
+    /** A NULL of about the column's type. */
+    default String nullOf(TargetColumn column) {
+        return "CAST(NULL AS " + (column.declaredType().isEmpty() ? "BLOB" : column.declaredType()) + ")";
+    }
 
-/** A query for the rows of {@code step}, which reads those of {@code rows} as {@code input}. */
-default String asInput(String rows, String step) { return "WITH input AS (SELECT longshore_rows.* FROM (" + rows + ") longshore_rows) SELECT longshore_step.* FROM (" + step + ") longshore_step"; }
+    /** A query for the rows of {@code step}, which reads those of {@code rows} as {@code input}. */
+    default String asInput(String rows, String step) {
+        return "WITH input AS (SELECT longshore_rows.* FROM (" + rows
+                + ") longshore_rows) SELECT longshore_step.* FROM (" + step + ") longshore_step";
+    }
 
-default boolean hasSavepoints() { return true; }
+    default boolean hasSavepoints() {
+        return true;
+    }
 
-/** Whether a trigger or a rule can keep a row from being deleted, with no error. */
-default boolean canSuppressDeletes() { return true; }
+    /** Whether a trigger or a rule can keep a row from being deleted, with no error. */
+    default boolean canSuppressDeletes() {
+        return true;
+    }
 
     /** The schema's tables whose names begin so. */
     List<String> tablesStartingWith(Database database, String prefix) throws SQLException;
@@ -190,10 +216,14 @@ default boolean canSuppressDeletes() { return true; }
         return statements;
     }
 
-    default String upsert(Upsert upsert) { return upsert.asMerge(); }
+    default String upsert(Upsert upsert) {
+        return upsert.asMerge();
+    }
 
-/** For a database that has no one statement for it. */
-default List<String> upsertInSteps(Upsert upsert) { return List.of(upsert(upsert)); }
+    /** For a database that has no one statement for it. */
+    default List<String> upsertInSteps(Upsert upsert) {
+        return List.of(upsert(upsert));
+    }
 
     /** A query's rows in the collations of a table's columns, where a {@link UniqueKey} doesn't name those. */
     default String comparedAsIn(Database database, String table, List<String> columns, String query) {
@@ -211,14 +241,19 @@ default List<String> upsertInSteps(Upsert upsert) { return List.of(upsert(upsert
     }
 
     /** What follows a new table's columns to give it a partition for each of their values; empty if it can't have that. */
-default String partitioning(List<String> columns) { return ""; }
+    default String partitioning(List<String> columns) {
+        return "";
+    }
 
-/** Adds the partitions that the query's rows lack, to a table that has that {@link #partitioning}. */
-default void addPartitions(Database database, Layout layout, List<String> columns, String incoming) throws SQLException {}
+    /** Adds the partitions that the query's rows lack, to a table that has that {@link #partitioning}. */
+    default void addPartitions(Database database, Layout layout, List<String> columns, String incoming)
+            throws SQLException {}
 
-default boolean isPartitioned(Database database, String table) throws SQLException { return false; }
+    default boolean isPartitioned(Database database, String table) throws SQLException {
+        return false;
+    }
 
-/** Refuses an existing table that ReplacePartitions can't load. */
+    /** Refuses an existing table that ReplacePartitions can't load. */
     default void requirePartitions(Database database, Layout layout) throws SQLException {
         throw notPartitioned(layout.name());
     }
@@ -258,9 +293,9 @@ default boolean isPartitioned(Database database, String table) throws SQLExcepti
     default void advanceSequences(Database database, String staging, Layout layout) throws SQLException {}
 
     /** Lets {@link #endSessionsHolding} find this transaction, where the server doesn't show who holds what. */
-default void noteUse(Database database, String ownTable) throws SQLException {}
+    default void noteUse(Database database, String ownTable) throws SQLException {}
 
-/** Ends this job's other sessions that still hold a lock on this table of its own. */
+    /** Ends this job's other sessions that still hold a lock on this table of its own. */
     default void endSessionsHolding(Database database, String ownTable) throws SQLException {}
 
     /** Waits, within a transaction, for the other transactions that have changed this table of the job's own. */

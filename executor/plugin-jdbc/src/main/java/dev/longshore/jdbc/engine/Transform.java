@@ -1,5 +1,6 @@
 package dev.longshore.jdbc.engine;
 
+import dev.longshore.jdbc.values.Conversions;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Blueprint;
@@ -10,6 +11,10 @@ import dev.longshore.spi.TableShape;
 import dev.longshore.spi.TargetTable;
 import dev.longshore.spi.UnfitValueException;
 import dev.longshore.spi.ValueWriter;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +40,8 @@ final class Transform {
         for (String sql : staged.table().write().transform()) {
             UserSql step = database.userSql(field(steps.size()), sql);
             if (!QUERY.matcher(step.code()).lookingAt()) {
-                throw new LoadException(Reason.INVALID_SPEC, field(steps.size()) + " isn't a query; write a SELECT from input.");
+                throw new LoadException(
+                        Reason.INVALID_SPEC, field(steps.size()) + " isn't a query; write a SELECT from input.");
             }
             steps.add(step.text());
         }
@@ -70,7 +76,10 @@ final class Transform {
                 });
             } catch (SQLException e) {
                 LoadException failure = database.failure("checking " + field(i), e);
-                throw failure.failure().reason().recovery() == Reason.Recovery.FAIL_TABLE ? new LoadException(Reason.INVALID_SPEC, failure.failure().message(), e) : failure;
+                throw failure.failure().reason().recovery() == Reason.Recovery.FAIL_TABLE
+                        ? new LoadException(
+                                Reason.INVALID_SPEC, failure.failure().message(), e)
+                        : failure;
             }
         }
         return Rejects.withRowNumber(result(columns));
@@ -88,28 +97,53 @@ final class Transform {
     private TargetTable result(List<Column> columns) {
         TargetTable table = staged.table();
         List<String> key = new ArrayList<>();
-        if ((table.mode() == Mode.UPSERT || table.extras().increment().isPresent()) && table.write().keys().isEmpty()) {
-            table.shape().primaryKey().forEach(name -> columns.stream().map(Column::name).filter(name::equalsIgnoreCase).findFirst().ifPresent(key::add));
+        if ((table.mode() == Mode.UPSERT || table.extras().increment().isPresent())
+                && table.write().keys().isEmpty()) {
+            table.shape()
+                    .primaryKey()
+                    .forEach(name -> columns.stream()
+                            .map(Column::name)
+                            .filter(name::equalsIgnoreCase)
+                            .findFirst()
+                            .ifPresent(key::add));
         }
         List<String> kept = key.size() == table.shape().primaryKey().size() ? key : List.of();
         return new TargetTable(
                 table.name(),
-                new TableShape(columns.stream().map(column -> new Column(column.name(), column.type(), !kept.contains(column.name()), column.nativeType())).toList(), kept),
-                table.mode(), table.write(), new TargetTable.Extras(Map.of(), Blueprint.NONE, table.extras().increment()));
+                new TableShape(
+                        columns.stream()
+                                .map(column -> new Column(
+                                        column.name(),
+                                        column.type(),
+                                        !kept.contains(column.name()),
+                                        column.nativeType()))
+                                .toList(),
+                        kept),
+                table.mode(),
+                table.write(),
+                new TargetTable.Extras(Map.of(), Blueprint.NONE, table.extras().increment()));
     }
 
     List<String> statements(String staging) {
-        String query = query("SELECT " + database.quoteAll(staged.loaded().stream()) + " FROM " + database.qualify(staging), steps.size());
-        return List.of("CREATE TABLE " + database.qualify(OwnNames.Beside.TRANSFORMED.of(staging)) + " AS SELECT longshore_last.*"
-                + (staged.rejects() ? ", ROW_NUMBER() OVER () AS " + database.quote(Rejects.ROW_NUMBER.name()) : "") + " FROM (" + query + ") longshore_last");
+        String query = query(
+                "SELECT " + database.quoteAll(staged.loaded().stream()) + " FROM " + database.qualify(staging),
+                steps.size());
+        return List.of("CREATE TABLE " + database.qualify(OwnNames.Beside.TRANSFORMED.of(staging))
+                + " AS SELECT longshore_last.*"
+                + (staged.rejects() ? ", ROW_NUMBER() OVER () AS " + database.quote(Rejects.ROW_NUMBER.name()) : "")
+                + " FROM (" + query + ") longshore_last");
     }
 
     /** Stores the last step's rows beside staging, and returns their table. */
     TargetTable run(String staging) throws SQLException {
         String stored = OwnNames.Beside.TRANSFORMED.of(staging);
         database.execute(dialect.dropIfExists(database, stored));
-        database.run("transforming table " + staged.name(), () -> dialect.inSchema(database, () -> database.execute(statements(staging))));
-        return result(dialect.existingColumns(database, stored).orElseThrow().stream().map(TargetColumn::column).toList());
+        database.run(
+                "transforming table " + staged.name(),
+                () -> dialect.inSchema(database, () -> database.execute(statements(staging))));
+        return result(dialect.existingColumns(database, stored).orElseThrow().stream()
+                .map(TargetColumn::column)
+                .toList());
     }
 
     /** The server would round or cut these rows' values without a word. */
@@ -124,26 +158,39 @@ final class Transform {
     }
 
     private static boolean mayChange(ColumnType from, ColumnType to) {
-        return !from.equals(to) && switch (from.kind()) {
-            case INTEGER, FLOAT, DECIMAL -> to.kind() != ColumnType.Kind.TEXT && Conversions.possible(from.kind(), to.kind());
-            case TEXT -> to.kind() == ColumnType.Kind.TEXT && to.size() > 0;
-            case TIME, TIMESTAMP, INSTANT -> to.kind() == from.kind() ? to.scale() < from.scale() : to.kind() == ColumnType.Kind.DATE || to.kind() == ColumnType.Kind.TIME;
-            default -> false;
-        };
+        return !from.equals(to)
+                && switch (from.kind()) {
+                    case INTEGER, FLOAT, DECIMAL ->
+                        to.kind() != ColumnType.Kind.TEXT && Conversions.possible(from.kind(), to.kind());
+                    case TEXT -> to.kind() == ColumnType.Kind.TEXT && to.size() > 0;
+                    case TIME, TIMESTAMP, INSTANT ->
+                        to.kind() == from.kind()
+                                ? to.scale() < from.scale()
+                                : to.kind() == ColumnType.Kind.DATE || to.kind() == ColumnType.Kind.TIME;
+                    default -> false;
+                };
     }
 
     private void requireExact(String stored, Layout layout, int index) throws SQLException {
         Column column = layout.source(index);
         ValueWriter check = layout.writer(index, HeldValue.taker(false, value -> {}));
-        ColumnReader reader = dialect instanceof SourceDialect source ? source.reader(column, 1, check) : ColumnReader.of(column.type(), 1, check);
+        ColumnReader reader = dialect instanceof SourceDialect source
+                ? source.reader(column, 1, check)
+                : ColumnReader.of(column.type(), 1, check);
         try (Statement statement = database.plain()) {
             statement.setFetchSize(CHECKED_AT_ONCE);
-            try (ResultSet rows = statement.executeQuery("SELECT " + database.quote(column.name()) + " FROM " + database.qualify(stored))) {
+            try (ResultSet rows = statement.executeQuery(
+                    "SELECT " + database.quote(column.name()) + " FROM " + database.qualify(stored))) {
                 for (long row = 1; rows.next(); row++) {
                     try {
                         reader.copy(rows);
                     } catch (UnfitValueException e) {
-                        throw new LoadException(Reason.BAD_VALUE, "Table " + layout.name() + ", column " + column.name() + ", row " + row + " of the last transform step holds " + e.getMessage() + ", which the target's column can't take unchanged; round or cast it in that step.", e);
+                        throw new LoadException(
+                                Reason.BAD_VALUE,
+                                "Table " + layout.name() + ", column " + column.name() + ", row " + row
+                                        + " of the last transform step holds " + e.getMessage()
+                                        + ", which the target's column can't take unchanged; round or cast it in that step.",
+                                e);
                     }
                 }
             }

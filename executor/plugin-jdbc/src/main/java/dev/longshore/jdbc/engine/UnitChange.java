@@ -49,22 +49,31 @@ final class UnitChange {
                         .flatMap(key -> owner(key).stream())
                         .toList());
         // A check that is put off could not tell which row to reject.
-if (!groups.stream().allMatch(this::sifts)) { database.execute(dialect.deferConstraints()); }
-for (List<TableChange> group : groups) { step(group, () -> clear(group));
+        if (!groups.stream().allMatch(this::sifts)) {
+            database.execute(dialect.deferConstraints());
+        }
+        for (List<TableChange> group : groups) {
+            step(group, () -> clear(group));
         }
         for (int i = groups.size() - 1; i >= 0; i--) {
             List<TableChange> group = groups.get(i);
             step(group, () -> write(group));
         }
         for (List<TableChange> group : groups) {
-            step(group, () -> deleteLeftovers(group)); }
-database.execute(dialect.checkConstraints()); }
+            step(group, () -> deleteLeftovers(group));
+        }
+        database.execute(dialect.checkConstraints());
+    }
 
-/** In a cycle, a row could be refused only because the row that it refers to comes later. */
-private boolean sifts(List<TableChange> group) {
-TableChange table = group.get(0);
-return group.size() == 1 && table.layout.rejects() && dialect.hasSavepoints() && table.referrers.stream().noneMatch(key -> owner(key).filter(table::equals).isPresent());
-}
+    /** In a cycle, a row could be refused only because the row that it refers to comes later. */
+    private boolean sifts(List<TableChange> group) {
+        TableChange table = group.get(0);
+        return group.size() == 1
+                && table.layout.rejects()
+                && dialect.hasSavepoints()
+                && table.referrers.stream()
+                        .noneMatch(key -> owner(key).filter(table::equals).isPresent());
+    }
 
     private void step(List<TableChange> group, Database.Action action) {
         database.run(doing(group), action);
@@ -173,10 +182,15 @@ return group.size() == 1 && table.layout.rejects() && dialect.hasSavepoints() &&
                 refuseCascadingUpdates(table);
             }
         }
-        try { if (sifts(group)) { group.get(0).sift(); } else if (dialect.checksKeysRowByRow()) {
+        try {
+            if (sifts(group)) {
+                group.get(0).sift();
+            } else if (dialect.checksKeysRowByRow()) {
                 writeRowByRow(group);
             } else {
-                together(group.stream().flatMap(table -> table.write(Set.of()).stream()).toList());
+                together(group.stream()
+                        .flatMap(table -> table.write(Set.of()).stream())
+                        .toList());
             }
         } catch (SQLException e) {
             throw explained(group, e);

@@ -42,11 +42,23 @@ public record Upsert(
                 + (assignments.isEmpty() ? "NOTHING" : "UPDATE SET " + assignments);
     }
 
-/** For a database whose own upsert would also merge by other unique keys. */
-public List<String> asUpdateJoinThenInsert() {
-String matching = key.stream().map(column -> OLD + "." + column + " = " + NEW + "." + column).collect(Collectors.joining(" AND "));
-String assignments = Stream.concat(updated.stream().map(column -> OLD + "." + column + " = " + NEW + "." + column), reset.stream().map(column -> OLD + "." + column + " = DEFAULT")).collect(Collectors.joining(", "));
-String insert = "INSERT INTO " + table + " (" + String.join(", ", columns) + ") SELECT " + NEW + ".* FROM (" + rows + ") " + NEW + " LEFT JOIN " + table + " " + OLD + " ON " + matching + " WHERE " + OLD + "." + key.get(0) + " IS NULL";
-return assignments.isEmpty() ? List.of(insert) : List.of("UPDATE (" + rows + ") " + NEW + " STRAIGHT_JOIN " + table + " " + OLD + " ON " + matching + " SET " + assignments, insert);
-}
+    /** For a database whose own upsert would also merge by other unique keys. */
+    public List<String> asUpdateJoinThenInsert() {
+        String matching = key.stream()
+                .map(column -> OLD + "." + column + " = " + NEW + "." + column)
+                .collect(Collectors.joining(" AND "));
+        String assignments = Stream.concat(
+                        updated.stream().map(column -> OLD + "." + column + " = " + NEW + "." + column),
+                        reset.stream().map(column -> OLD + "." + column + " = DEFAULT"))
+                .collect(Collectors.joining(", "));
+        String insert = "INSERT INTO " + table + " (" + String.join(", ", columns) + ") SELECT " + NEW + ".* FROM ("
+                + rows + ") " + NEW + " LEFT JOIN " + table + " " + OLD + " ON " + matching + " WHERE " + OLD + "."
+                + key.get(0) + " IS NULL";
+        return assignments.isEmpty()
+                ? List.of(insert)
+                : List.of(
+                        "UPDATE (" + rows + ") " + NEW + " STRAIGHT_JOIN " + table + " " + OLD + " ON " + matching
+                                + " SET " + assignments,
+                        insert);
+    }
 }

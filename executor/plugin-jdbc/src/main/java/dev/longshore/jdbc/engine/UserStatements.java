@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Checks and runs {@code preSql} and {@code postSql}, and checks {@code replaceWhere}. */
 final class UserStatements {
@@ -120,7 +119,10 @@ final class UserStatements {
 
     /** A table that isn't there yet is stood in for by its columns. */
     private Statement probe(Layout layout, String condition) {
-String sql = layout.exists() ? "DELETE FROM " + database.qualify(layout.name()) : "SELECT 1 FROM (" + new TableStatements(database, dialect).nullRow(layout) + ") " + database.quote(layout.name());
+        String sql = layout.exists()
+                ? "DELETE FROM " + database.qualify(layout.name())
+                : "SELECT 1 FROM (" + new TableStatements(database, dialect).nullRow(layout) + ") "
+                        + database.quote(layout.name());
         String field = replaceWhereOf(layout.table());
         return new Statement(field, new UserSql(sql + " WHERE " + condition, "SELECT "));
     }

@@ -4,6 +4,7 @@ import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Increment;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.TargetTable;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,8 @@ final class Watermarks {
     }
 
     static String columns(TargetDialect dialect) {
-        return "target_table " + dialect.nameType() + " NOT NULL, source_key VARCHAR(64) NOT NULL, format_version INTEGER NOT NULL, watermark VARCHAR(200) NOT NULL, PRIMARY KEY (target_table, source_key)";
+        return "target_table " + dialect.nameType()
+                + " NOT NULL, source_key VARCHAR(64) NOT NULL, format_version INTEGER NOT NULL, watermark VARCHAR(200) NOT NULL, PRIMARY KEY (target_table, source_key)";
     }
 
     /** A table that was dropped or emptied has none, so that it is loaded whole again. */
@@ -42,12 +44,22 @@ final class Watermarks {
     }
 
     private Optional<String> stored(String table, String key) throws SQLException {
-        return database.query("SELECT format_version, watermark FROM " + marks + " WHERE target_table = ? AND source_key = ?", row -> {
-            if (row.getInt(1) > FORMAT) {
-                throw new LoadException(Reason.UNUSABLE_DATABASE, "The target's table " + TABLE + " was written by a later Longshore; load with that release.");
-            }
-            return row.getString(2);
-        }, dialect.foldName(table), key).stream().findFirst();
+        return database
+                .query(
+                        "SELECT format_version, watermark FROM " + marks + " WHERE target_table = ? AND source_key = ?",
+                        row -> {
+                            if (row.getInt(1) > FORMAT) {
+                                throw new LoadException(
+                                        Reason.UNUSABLE_DATABASE,
+                                        "The target's table " + TABLE
+                                                + " was written by a later Longshore; load with that release.");
+                            }
+                            return row.getString(2);
+                        },
+                        dialect.foldName(table),
+                        key)
+                .stream()
+                .findFirst();
     }
 
     /** Before the table's rows change. */
@@ -64,8 +76,13 @@ final class Watermarks {
             throw JobRecords.stagingLost(table.name(), "its watermark changed during the load");
         }
         if (increment.to().isPresent()) {
-            database.update("DELETE FROM " + marks + " WHERE target_table = ? AND source_key = ?", name, increment.key());
-            database.update("INSERT INTO " + marks + " VALUES (?, ?, " + FORMAT + ", ?)", name, increment.key(), increment.to().get());
+            database.update(
+                    "DELETE FROM " + marks + " WHERE target_table = ? AND source_key = ?", name, increment.key());
+            database.update(
+                    "INSERT INTO " + marks + " VALUES (?, ?, " + FORMAT + ", ?)",
+                    name,
+                    increment.key(),
+                    increment.to().get());
         }
     }
 
@@ -81,7 +98,13 @@ final class Watermarks {
         List<String> key = MergeKeys.wanted(layout);
         Optional<String> column = layout.targetOf(increment.column()).filter(layout::loads);
         if (key.isEmpty() || column.isEmpty() || !key.stream().allMatch(layout::loads)) {
-            throw new LoadException(Reason.SCHEMA_MISMATCH, "Table " + layout.name() + " can't be appended to incrementally, since a row that is read again couldn't be told from a new one; " + (column.isEmpty() ? "load incremental.column unchanged." : "name loaded columns that identify a row in `keys`."));
+            throw new LoadException(
+                    Reason.SCHEMA_MISMATCH,
+                    "Table " + layout.name()
+                            + " can't be appended to incrementally, since a row that is read again couldn't be told from a new one; "
+                            + (column.isEmpty()
+                                    ? "load incremental.column unchanged."
+                                    : "name loaded columns that identify a row in `keys`."));
         }
         return Stream.concat(key.stream(), column.stream()).toList();
     }
@@ -95,6 +118,7 @@ final class Watermarks {
             String there = "longshore_old." + database.quote(column);
             equal.add(layout.mayBeNull(column) ? TableStatements.sameOrBothNull(here, there) : here + " = " + there);
         }
-        return "DELETE FROM " + database.qualify(staging) + " WHERE EXISTS (SELECT 1 FROM " + database.qualify(layout.name()) + " longshore_old WHERE " + String.join(" AND ", equal) + ")";
+        return "DELETE FROM " + database.qualify(staging) + " WHERE EXISTS (SELECT 1 FROM "
+                + database.qualify(layout.name()) + " longshore_old WHERE " + String.join(" AND ", equal) + ")";
     }
 }

@@ -272,15 +272,33 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
                         Collectors.joining(" AND ", "EXISTS (SELECT FROM (" + query + ") longshore_other WHERE ", ")"));
     }
 
-    @Override public String partitioning(List<String> columns) { return " PARTITION BY LIST (" + quote(columns.get(0)) + ")"; }
+    @Override
+    public String partitioning(List<String> columns) {
+        return " PARTITION BY LIST (" + quote(columns.get(0)) + ")";
+    }
 
-@Override public void addPartitions(Database database, Layout layout, List<String> columns, String incoming) throws SQLException { new ListPartitions(database, layout, columns).addFor(incoming); }
+    @Override
+    public void addPartitions(Database database, Layout layout, List<String> columns, String incoming)
+            throws SQLException {
+        new ListPartitions(database, layout, columns).addFor(incoming);
+    }
 
-@Override public boolean isPartitioned(Database database, String table) throws SQLException { return TargetPartitions.partitioned(database, table); }
+    @Override
+    public boolean isPartitioned(Database database, String table) throws SQLException {
+        return TargetPartitions.partitioned(database, table);
+    }
 
-@Override public boolean mayChange(Database database, String table) throws SQLException { return database.number("SELECT (has_table_privilege(?, 'SELECT') AND has_table_privilege(?, 'DELETE'))::int", database.qualify(table), database.qualify(table)) == 1; }
+    @Override
+    public boolean mayChange(Database database, String table) throws SQLException {
+        return database.number(
+                        "SELECT (has_table_privilege(?, 'SELECT') AND has_table_privilege(?, 'DELETE'))::int",
+                        database.qualify(table),
+                        database.qualify(table))
+                == 1;
+    }
 
-@Override public void requirePartitions(Database database, Layout layout) throws SQLException {
+    @Override
+    public void requirePartitions(Database database, Layout layout) throws SQLException {
         new TargetPartitions(database, layout).require();
     }
 

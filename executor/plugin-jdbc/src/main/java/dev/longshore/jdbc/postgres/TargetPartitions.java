@@ -28,10 +28,14 @@ final class TargetPartitions {
     }
 
     static boolean partitioned(Database database, String table) throws SQLException {
-return database.number("SELECT count(*) FROM pg_catalog.pg_partitioned_table WHERE partrelid = ?::regclass", database.qualify(table)) > 0;
-}
+        return database.number(
+                        "SELECT count(*) FROM pg_catalog.pg_partitioned_table WHERE partrelid = ?::regclass",
+                        database.qualify(table))
+                > 0;
+    }
 
-void require() throws SQLException { if (!partitioned(database, layout.name())) {
+    void require() throws SQLException {
+        if (!partitioned(database, layout.name())) {
             throw TargetDialect.notPartitioned(layout.name());
         }
         // The columns of a partition key, those in its expressions too, depend on their own table.
