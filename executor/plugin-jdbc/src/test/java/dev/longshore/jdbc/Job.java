@@ -3,48 +3,88 @@ package dev.longshore.jdbc;
 import static dev.longshore.jdbc.Loads.EPOCH;
 import static dev.longshore.jdbc.Loads.METER;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Mode;
+import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Split;
 import dev.longshore.protocol.WriteRule;
+import dev.longshore.spi.Blueprint;
 import dev.longshore.spi.Feed;
+import dev.longshore.spi.Increment;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.Target;
 import dev.longshore.spi.TargetTable;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One unit whose tables each have their own mode, driven as a sidecar would. */
 record Job(TestDatabase from, TestDatabase to, Loads.Route route, String owner) {
-    record Load(String name, Mode mode, WriteRule write) {
+    record Load(String name, Mode mode, WriteRule write, TargetTable.Extras extras) {
         Load(String name, Mode mode) {
-            this(name, mode, WriteRule.PLAIN);
+            this(name, mode, WriteRule.PLAIN, TargetTable.Extras.NONE);
+        }
+
+        private Load with(String field, Object value) {
+            ObjectMapper json = new ObjectMapper();
+            return new Load(
+                    name,
+                    mode,
+                    json.convertValue(
+                            json.<ObjectNode>valueToTree(write).set(field, json.valueToTree(value)), WriteRule.class),
+                    extras);
         }
 
         Load by(String... keys) {
-            return new Load(
-                    name, mode, new WriteRule(List.of(keys), write.replaceWhere(), write.preSql(), write.postSql()));
+            return with("keys", keys);
         }
 
         Load where(String condition) {
-            return new Load(name, mode, new WriteRule(write.keys(), condition, write.preSql(), write.postSql()));
+            return with("replaceWhere", condition);
         }
 
         Load before(String... sql) {
-            return new Load(
-                    name, mode, new WriteRule(write.keys(), write.replaceWhere(), List.of(sql), write.postSql()));
+            return with("preSql", sql);
         }
 
         Load after(String... sql) {
+            return with("postSql", sql);
+        }
+
+        Load transformed(String... steps) {
+            return with("transform", steps);
+        }
+
+        Load partitionedBy(String... columns) {
+            return with("partitionBy", columns);
+        }
+
+        Load onSchemaChange(WriteRule.SchemaChange change) {
+            return with("onSchemaChange", change);
+        }
+
+        Load rejecting(int most) {
+            return with("maxRejects", most);
+        }
+
+        Load typed(String column, String type) {
             return new Load(
-                    name, mode, new WriteRule(write.keys(), write.replaceWhere(), write.preSql(), List.of(sql)));
+                    name, mode, write, new TargetTable.Extras(Map.of(column, type), Blueprint.NONE, Optional.empty()));
+        }
+
+        Load advancing(Increment increment) {
+            return new Load(
+                    name, mode, write, new TargetTable.Extras(Map.of(), Blueprint.NONE, Optional.of(increment)));
         }
 
         TargetTable of(Source source) {
-            return new TargetTable(name, source.describe(name).shape(), mode, write);
+            return new TargetTable(name, source.describe(name).shape(), mode, write, extras);
         }
     }
 
@@ -78,13 +118,13 @@ record Job(TestDatabase from, TestDatabase to, Loads.Route route, String owner) 
         }
     }
 
-    void run(Load... entries) {
+    List<Publication> run(Load... entries) {
         plan(entries);
-        load(() -> {}, METER, entries);
+        return load(() -> {}, METER, entries);
     }
 
     /** @param ready runs once all that is left is the step that publishes */
-    void load(Runnable ready, Meter meter, Load... entries) {
+    List<Publication> load(Runnable ready, Meter meter, Load... entries) {
         try (Source source = from.source();
                 Target target = to.target(owner)) {
             source.beginSnapshot();
@@ -97,15 +137,14 @@ record Job(TestDatabase from, TestDatabase to, Loads.Route route, String owner) 
             try {
                 if (route == Loads.Route.WHOLE) {
                     ready.run();
-                    target.loadWhole(tables, feeds, EPOCH, meter);
-                    return;
+                    return target.loadWhole(tables, feeds, EPOCH, meter);
                 }
                 for (int i = 0; i < tables.size(); i++) {
                     target.stage(tables.get(i), EPOCH, Cut.whole(0), METER);
                     target.write(tables.get(i), EPOCH, Split.WHOLE, feeds.get(i), METER);
                 }
                 ready.run();
-                target.publish(tables.stream().map(TargetTable::name).toList(), EPOCH, meter);
+                return target.publish(tables.stream().map(TargetTable::name).toList(), EPOCH, meter);
             } finally {
                 target.forget();
             }

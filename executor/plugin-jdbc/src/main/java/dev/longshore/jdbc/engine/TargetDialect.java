@@ -13,6 +13,8 @@ import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** How to create, fill and change tables in one kind of database. Table names are unquoted and in the session's schema. */
 public interface TargetDialect extends Dialect {
@@ -42,6 +44,14 @@ public interface TargetDialect extends Dialect {
     static LoadException notATable(String name) {
         return new LoadException(
                 Reason.SCHEMA_MISMATCH, "The target's " + name + " isn't a table; choose another name with `as`.");
+    }
+
+    /** A form of {@link #among} that needs no row values. */
+    static String exists(List<String> values, String query, List<String> queryColumns) {
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> values.get(i) + " = longshore_other." + queryColumns.get(i))
+                .collect(Collectors.joining(
+                        " AND ", "EXISTS (SELECT 1 FROM (" + query + ") longshore_other WHERE ", ")"));
     }
 
     Creation creation();

@@ -69,6 +69,10 @@ public record UserSql(String text, String code) {
                 at++;
             } else if (matches(lineComment, at, sql)) {
                 at = lineComment.end();
+            } else if (sql.startsWith("/*!", at) || sql.startsWith("/*M!", at)) {
+                throw refused(
+                        field,
+                        "has a /*! comment, which some servers run as SQL; remove it or write its contents plainly");
             } else if (sql.startsWith("/*", at)) {
                 at = afterComment(field, sql, at, syntax.nestsComments());
             } else if (next == ';') {

@@ -266,10 +266,7 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     /** The planner makes a join of EXISTS and of NOT EXISTS, but not of NOT IN. */
     @Override
     public String among(List<String> values, String query, List<String> queryColumns) {
-        return IntStream.range(0, values.size())
-                .mapToObj(i -> values.get(i) + " = longshore_other." + queryColumns.get(i))
-                .collect(
-                        Collectors.joining(" AND ", "EXISTS (SELECT FROM (" + query + ") longshore_other WHERE ", ")"));
+        return TargetDialect.exists(values, query, queryColumns);
     }
 
     @Override
