@@ -26,7 +26,7 @@ final class MarkedRename {
         for (RowMover.Move move : moves) {
             String future = OwnNames.Beside.FUTURE_MARKER.of(move.staging());
             new MergeKeys(database, dialect).requireDistinctInNewTable(move);
-            database.execute(dialect.furnish(database, move.staging(), move.layout()));
+            Furnishing.run(database, dialect, move.staging(), move.layout());
             database.execute(dialect.createIfMissing(database, future, "marker INTEGER PRIMARY KEY"));
             renames.add(database.qualify(move.staging()) + " TO "
                     + database.qualify(move.layout().name()));

@@ -58,7 +58,7 @@ final class Preparation {
         }
         if (!dialect.creation().transactional()) {
             if (creating) {
-                database.execute(dialect.furnish(database, layout.name(), layout));
+                Furnishing.run(database, dialect, layout.name(), layout);
             }
             dialect.advanceSequences(database, rows, layout);
         }

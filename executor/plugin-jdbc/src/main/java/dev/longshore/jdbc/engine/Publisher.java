@@ -295,7 +295,7 @@ final class Publisher {
             Publication loaded = dialect.fill(database, layout.name(), layout, feed);
             database.expectLongStatements();
             database.execute(statements.addKey(layout));
-            database.execute(dialect.furnish(database, layout.name(), layout));
+            Furnishing.run(database, dialect, layout.name(), layout);
             return loaded;
         }
         mover.requireFitToStage(layout);

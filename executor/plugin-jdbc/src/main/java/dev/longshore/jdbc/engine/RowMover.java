@@ -121,7 +121,7 @@ final class RowMover {
                 if (!move.created()) {
                     dialect.advanceSequences(database, move.rows(), move.layout());
                 } else if (!partitions.physical(move.layout())) {
-                    database.execute(dialect.furnish(database, move.layout().name(), move.layout()));
+                    Furnishing.run(database, dialect, move.layout().name(), move.layout());
                 }
             }
         }

@@ -109,7 +109,7 @@ final class TableStatements {
             List<String> added = physicallyPartitioned(layout) ? Partitions.columns(layout) : List.of();
             primary.addAll(added);
             keys.add((added.stream().anyMatch(layout::mayBeNull) ? "UNIQUE" : "PRIMARY KEY") + " ("
-                    + database.quoteAll(primary.stream()) + ")");
+                    + database.quoteAll(primary.stream()) + dialect.keyExtras(layout) + ")");
         }
         if (layout.table().mode() == Mode.UPSERT
                 && !Set.copyOf(MergeKeys.ofNewTable(layout)).equals(primary)) {

@@ -157,6 +157,16 @@ public interface TargetDialect extends Dialect {
         return "";
     }
 
+    /** What follows the columns of a created table's primary key, within its parentheses. */
+    default String keyExtras(Layout layout) {
+        return "";
+    }
+
+    /** Whether rows that a transaction has deleted still keep it from deleting those that they referred to. */
+    default boolean countsDeletedReferrers() {
+        return false;
+    }
+
     /** Gives a created table what its blueprint has, once its rows are in. */
     default List<String> furnish(Database database, String table, Layout layout) throws SQLException {
         return List.of();

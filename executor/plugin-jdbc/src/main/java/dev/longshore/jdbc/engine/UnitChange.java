@@ -97,6 +97,13 @@ final class UnitChange {
     private void clear(List<TableChange> group) throws SQLException {
         List<TableChange> replacing = replacing(group);
         Optional<Hold> hold = hold(replacing);
+        if (dialect.countsDeletedReferrers()
+                && replacing.size() == 1
+                && replacing.get(0).referrers.stream()
+                        .anyMatch(key -> owner(key).isPresent())
+                && replacing.get(0).replaceInPlace()) {
+            return;
+        }
         if (hold.isEmpty()) {
             delete(group, replacing);
             return;

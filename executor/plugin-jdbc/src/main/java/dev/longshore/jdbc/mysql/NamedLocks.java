@@ -13,7 +13,6 @@ import java.util.UUID;
  * can see who holds one.
  */
 final class NamedLocks {
-    private static final int WAIT_SECONDS = 2;
     private static final int NO_SUCH_THREAD = 1094;
     private static final int LOOKS_FOR_AN_END = 200;
 
@@ -31,7 +30,7 @@ final class NamedLocks {
     static void take(Database database, List<String> tables) throws SQLException {
         for (String name :
                 tables.stream().map(table -> name(database, table)).sorted().toList()) {
-            if (database.number("SELECT GET_LOCK(?, " + WAIT_SECONDS + ")", name) != 1) {
+            if (database.number("SELECT GET_LOCK(?, " + MysqlDialect.LOCK_WAIT_SECONDS + ")", name) != 1) {
                 throw conflict("another load holds its lock");
             }
         }

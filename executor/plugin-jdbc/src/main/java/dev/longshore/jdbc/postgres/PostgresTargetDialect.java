@@ -2,6 +2,7 @@ package dev.longshore.jdbc.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.longshore.jdbc.blueprints.PostgresBlueprints;
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.ForeignKey;
 import dev.longshore.jdbc.engine.Layout;
@@ -267,6 +268,11 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
     @Override
     public String among(List<String> values, String query, List<String> queryColumns) {
         return TargetDialect.exists(values, query, queryColumns);
+    }
+
+    @Override
+    public List<String> furnish(Database database, String table, Layout layout) throws SQLException {
+        return PostgresBlueprints.furnish(database, table, layout);
     }
 
     @Override
