@@ -21,4 +21,12 @@ public interface EndpointSpec {
     String schema();
 
     Map<String, String> properties();
+
+    Map<String, String> secretProperties();
+
+    @Nullable
+    TlsSpec tls();
+
+    @Nullable
+    DriverSpec driver();
 }

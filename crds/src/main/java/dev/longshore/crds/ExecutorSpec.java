@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Size;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
@@ -34,9 +35,16 @@ public record ExecutorSpec(
         @JsonPropertyDescription("As on a pod.") List<LocalObjectReference> imagePullSecrets,
 
         @JsonPropertyDescription("The image of the plugin container. Without it, the chart's.")
-        String pluginImage) {
+        String pluginImage,
+
+        @Size(max = VolumeSpec.MAX_VOLUMES)
+        @JsonPropertyDescription("As on a pod, of the kinds persistentVolumeClaim, emptyDir and configMap.")
+        List<VolumeSpec> volumes,
+
+        @Size(max = VolumeSpec.MAX_VOLUMES) @JsonPropertyDescription("Where the plugin container finds those volumes.")
+        List<VolumeSpec.Mount> volumeMounts) {
     @SuppressWarnings("NullAway") // Null is how a manifest leaves a field out.
-    static final ExecutorSpec DEFAULTS = new ExecutorSpec(null, null, null, null, null, null);
+    static final ExecutorSpec DEFAULTS = new ExecutorSpec(null, null, null, null, null, null, null, null);
 
     public ExecutorSpec {
         connections = requireNonNullElse(connections, 4);
@@ -44,5 +52,7 @@ public record ExecutorSpec(
         tolerations = tolerations == null ? List.of() : List.copyOf(tolerations);
         imagePullSecrets = imagePullSecrets == null ? List.of() : List.copyOf(imagePullSecrets);
         pluginImage = requireNonNullElse(pluginImage, "");
+        volumes = volumes == null ? List.of() : List.copyOf(volumes);
+        volumeMounts = volumeMounts == null ? List.of() : List.copyOf(volumeMounts);
     }
 }

@@ -49,7 +49,20 @@ public record SourceSpec(
                 "On MySQL and MariaDB: writers may be blocked for up to a second, so that several readers start at one moment.")
         Boolean allowReadLock,
 
-        @JsonPropertyDescription("Settings for the driver.") Map<String, String> properties)
+        @JsonPropertyDescription("Settings for the driver.") Map<String, String> properties,
+
+        @Size(max = 32)
+        @JsonPropertyDescription(
+                "Settings for the driver, each with the key in secretRef's Secret that holds its value.")
+        Map<String, String> secretProperties,
+
+        @JsonPropertyDescription("Requires TLS, and checks the server's certificate and host name.") @Nullable
+        TlsSpec tls,
+
+        @JsonPropertyDescription(
+                "The JDBC driver of a database that has none bundled: image and path, or url and sha256.")
+        @Nullable
+        DriverSpec driver)
         implements EndpointSpec {
     public enum Consistency {
         Snapshot,
@@ -62,5 +75,7 @@ public record SourceSpec(
         allowReadLock = requireNonNullElse(allowReadLock, false);
         consistency = requireNonNullElse(consistency, Consistency.Snapshot);
         properties = properties == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(properties));
+        secretProperties =
+                secretProperties == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(secretProperties));
     }
 }

@@ -52,7 +52,20 @@ public record TargetSpec(
                 "Statements, one to an entry, that run in every table's publishing transaction after its rows have changed.")
         List<String> postSql,
 
-        @JsonPropertyDescription("Settings for the driver.") Map<String, String> properties)
+        @JsonPropertyDescription("Settings for the driver.") Map<String, String> properties,
+
+        @Size(max = 32)
+        @JsonPropertyDescription(
+                "Settings for the driver, each with the key in secretRef's Secret that holds its value.")
+        Map<String, String> secretProperties,
+
+        @JsonPropertyDescription("Requires TLS, and checks the server's certificate and host name.") @Nullable
+        TlsSpec tls,
+
+        @JsonPropertyDescription(
+                "The JDBC driver of a database that has none bundled: image and path, or url and sha256.")
+        @Nullable
+        DriverSpec driver)
         implements EndpointSpec {
     public static final int MAX_STATEMENTS = 64;
     public static final int MAX_SQL_CHARACTERS = 16384;
@@ -70,5 +83,7 @@ public record TargetSpec(
         preSql = preSql == null ? List.of() : List.copyOf(preSql);
         postSql = postSql == null ? List.of() : List.copyOf(postSql);
         properties = properties == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(properties));
+        secretProperties =
+                secretProperties == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(secretProperties));
     }
 }

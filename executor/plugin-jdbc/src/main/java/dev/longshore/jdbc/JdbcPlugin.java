@@ -13,9 +13,13 @@ import dev.longshore.spi.Plugin;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.Target;
+import java.util.List;
 
 /** Sources and targets for {@code jdbc:} URLs. Only the driver that a URL needs is ever loaded. */
 public final class JdbcPlugin implements Plugin {
+    private static final List<String> BUNDLED = List.of("postgresql", "mysql", "mariadb", "sqlite", "duckdb", "h2");
+    private static final List<String> WITH_TLS = List.of("postgresql", "mysql", "mariadb");
+
     @Override
     public boolean accepts(String url) {
         return url.startsWith("jdbc:");
@@ -23,6 +27,7 @@ public final class JdbcPlugin implements Plugin {
 
     @Override
     public Source openSource(SessionSettings settings) {
+        refuseWhatWouldBeIgnored(settings);
         return switch (subprotocol(settings)) {
             case "postgresql" -> new PostgresSource(settings);
             case "h2" -> new JdbcSource(new H2Dialect(), settings);
@@ -33,12 +38,30 @@ public final class JdbcPlugin implements Plugin {
 
     @Override
     public Target openTarget(SessionSettings settings) {
+        refuseWhatWouldBeIgnored(settings);
         return switch (subprotocol(settings)) {
             case "postgresql" -> new JdbcTarget(new PostgresTargetDialect(), settings);
             case "h2" -> FileTarget.open(new H2Dialect(), settings);
             case "sqlite" -> FileTarget.open(new SqliteDialect(), settings);
             default -> throw unsupported(settings);
         };
+    }
+
+    private static void refuseWhatWouldBeIgnored(SessionSettings settings) {
+        String kind = subprotocol(settings);
+        String end = settings.endpoint().field();
+        if (settings.driver().isPresent() && BUNDLED.contains(kind)) {
+            throw new LoadException(
+                    Reason.INVALID_SPEC,
+                    "A jdbc:%s: URL works only with the driver that is bundled for it; remove spec.%s.driver."
+                            .formatted(kind, end));
+        }
+        if (settings.tls().isPresent() && !WITH_TLS.contains(kind)) {
+            throw new LoadException(
+                    Reason.INVALID_SPEC,
+                    "spec.%s.tls works only with PostgreSQL, MySQL and MariaDB; for another database, give its driver's own TLS settings in properties and secretProperties."
+                            .formatted(end));
+        }
     }
 
     private static String subprotocol(SessionSettings settings) {

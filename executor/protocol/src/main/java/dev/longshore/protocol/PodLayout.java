@@ -11,6 +11,9 @@ public final class PodLayout {
     /** The sidecar finds each key at SECRETS/name/key. The folder of a Secret that doesn't exist has no keys. */
     public static final String SECRETS = "/run/longshore/secrets";
 
+    /** Each end whose driver comes from an image has a folder here. */
+    public static final String DRIVERS = "/run/longshore/drivers";
+
     /** The executor's environment variable with the URL that takes its heartbeats. */
     public static final String HEARTBEAT_URL_VARIABLE = "LONGSHORE_HEARTBEAT_URL";
 
@@ -18,4 +21,9 @@ public final class PodLayout {
     public static final int MAX_MESSAGE_BYTES = 16 << 20;
 
     private PodLayout() {}
+
+    /** The copy of the jar, or of the folder of jars, from the image of the {@code source} or the {@code target}. */
+    public static String driver(String end) {
+        return DRIVERS + "/" + end + "/driver";
+    }
 }

@@ -1,7 +1,5 @@
 package dev.longshore.sidecar;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Failure;
 import dev.longshore.protocol.JobDefinition;
@@ -13,19 +11,20 @@ import dev.longshore.spi.Session;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.Target;
-import java.io.IOException;
+import dev.longshore.spi.Tls;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
 
-/** Opens sessions: finds the plugin for an endpoint and the login in its Secret. */
+/** Opens sessions: finds the plugin for an endpoint, its driver, and what its Secrets hold now. */
 final class Connector {
     private final List<Plugin> plugins;
     private final Secrets secrets;
     private final Redactor redactor;
+    private final DriverLoaders drivers = new DriverLoaders();
 
     Connector(List<Plugin> plugins, Secrets secrets, Redactor redactor) {
         this.plugins = List.copyOf(plugins);
@@ -50,15 +49,32 @@ final class Connector {
                         Reason.INVALID_SPEC,
                         "spec.%s.url names a kind of database that no installed plugin supports."
                                 .formatted(endpoint.field())));
-        Optional<Credentials> credentials = endpoint.login().map(login -> credentials(endpoint, login));
+        Optional<Tls> tls =
+                endpoint.tlsSecret().map(name -> new TlsSecret(read(endpoint, "tls.secretRef", name)).read());
+        Optional<Credentials> credentials = Optional.empty();
+        Map<String, String> secretProperties = new HashMap<>();
+        if (endpoint.login().isPresent()) {
+            Endpoint.Login login = endpoint.login().get();
+            SecretValues secret = read(endpoint, "secretRef", login.secret());
+            endpoint.secretProperties()
+                    .forEach((property, key) ->
+                            secretProperties.put(property, hidden(secret.text(key, "secretProperties." + property))));
+            credentials = credentials(
+                    secret,
+                    login,
+                    !secretProperties.isEmpty(),
+                    tls.flatMap(Tls::identity).isPresent());
+        }
         var settings = new SessionSettings(
-                endpoint,
+                endpoint.withProperties(secretProperties),
                 credentials,
                 job.owner(),
                 job.connectionName(),
                 Duration.ofMillis(job.sessionTimeoutMillis()),
                 job.timeouts(),
-                job.params());
+                job.params(),
+                tls,
+                endpoint.driver().map(driver -> drivers.of(endpoint.field(), driver)));
         try {
             return opener.apply(plugin, settings);
         } catch (LoadException e) {
@@ -81,31 +97,25 @@ final class Connector {
                 refusal);
     }
 
-    private Credentials credentials(Endpoint endpoint, Endpoint.Login login) {
-        String secret = "Secret \"%s\" of spec.%s.secretRef".formatted(login.secret(), endpoint.field());
-        Map<String, byte[]> values;
-        try {
-            values = secrets.read(login.secret());
-        } catch (IOException e) {
-            throw new LoadException(Reason.MISSING_SECRET, "%s can't be read (%s).".formatted(secret, e), e);
+    /** A secret property, such as a token, may stand in for the login, and a client certificate for the password. */
+    private Optional<Credentials> credentials(
+            SecretValues secret, Endpoint.Login login, boolean hasProperties, boolean hasCertificate) {
+        boolean hasPassword = secret.has(login.passwordKey());
+        if (hasProperties && !hasPassword && !secret.has(login.usernameKey())) {
+            return Optional.empty();
         }
-        if (values.isEmpty()) {
-            throw new LoadException(
-                    Reason.MISSING_SECRET, "%s doesn't exist or is empty; %s.".formatted(secret, secrets.remedy()));
-        }
-        String password = value(values, login.passwordKey(), "passwordKey", secret);
-        redactor.hide(password);
-        return new Credentials(value(values, login.usernameKey(), "usernameKey", secret), password);
+        String password = !hasPassword && (hasProperties || hasCertificate)
+                ? ""
+                : hidden(secret.text(login.passwordKey(), "passwordKey"));
+        return Optional.of(new Credentials(secret.text(login.usernameKey(), "usernameKey"), password));
     }
 
-    private static String value(Map<String, byte[]> values, String key, String field, String secret) {
-        byte[] value = values.get(key);
-        if (value == null) {
-            throw new LoadException(
-                    Reason.MISSING_SECRET,
-                    "%s has no key \"%s\", only %s; add it, or name another in %s."
-                            .formatted(secret, key, String.join(", ", new TreeSet<>(values.keySet())), field));
-        }
-        return new String(value, UTF_8);
+    private String hidden(String value) {
+        redactor.hide(value);
+        return value;
+    }
+
+    private SecretValues read(Endpoint endpoint, String field, String name) {
+        return SecretValues.read(secrets, name, "spec." + endpoint.field() + "." + field);
     }
 }

@@ -9,15 +9,17 @@ import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers every password that was read, and keeps them out of failures and logs. */
+/** Remembers every password and secret property that was read, and keeps them out of failures and logs. */
 final class Redactor {
     private static final int MAX_MESSAGE_CHARS = 1000;
     private static final int MAX_LINE_BYTES = 1 << 20;
@@ -29,17 +31,28 @@ final class Redactor {
 
     synchronized void hide(String password) {
         boolean added = false;
-        for (String form : List.of(password, password.strip(), URLEncoder.encode(password, UTF_8))) {
+        List<String> forms = new ArrayList<>(List.of(password.strip(), URLEncoder.encode(password, UTF_8)));
+        // The log is scrubbed a line at a time.
+        password.lines()
+                .map(String::strip)
+                .filter(line -> line.length() >= SHORTEST_HIDDEN_INSIDE_WORDS)
+                .forEach(forms::add);
+        for (String form : forms) {
             added |= !form.isBlank() && passwords.add(form);
         }
         if (added) {
             hidden = Pattern.compile(passwords.stream()
                     .sorted(Comparator.comparingInt(String::length).reversed())
                     .map(form -> form.length() < SHORTEST_HIDDEN_INSIDE_WORDS
-                            ? "(?<!\\p{Alnum})" + Pattern.quote(form) + "(?!\\p{Alnum})"
-                            : Pattern.quote(form))
+                            ? "(?<!\\p{Alnum})" + reflowed(form) + "(?!\\p{Alnum})"
+                            : reflowed(form))
                     .collect(Collectors.joining("|")));
         }
+    }
+
+    /** Matches the text also after a message that holds it has been made into one sentence on one line. */
+    private static String reflowed(String text) {
+        return Stream.of(text.split("[.;]?\\s+", -1)).map(Pattern::quote).collect(Collectors.joining("[.;]?\\s+"));
     }
 
     String scrub(String text) {

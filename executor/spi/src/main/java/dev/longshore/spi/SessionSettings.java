@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
+ * @param endpoint whose properties include the values of the secret ones
+ * @param driver the classes of a driver that isn't bundled
  * @param owner names the job's staging and records in a target
  * @param connectionName how the connection names itself to the server
  * @param timeout how long the server may wait for this session, when silent, before ending it
@@ -19,4 +21,27 @@ public record SessionSettings(
         String connectionName,
         Duration timeout,
         Timeouts patience,
-        Map<String, String> params) {}
+        Map<String, String> params,
+        Optional<Tls> tls,
+        Optional<ClassLoader> driver) {
+    /** For a bundled driver, without {@code tls}. */
+    public SessionSettings(
+            Endpoint endpoint,
+            Optional<Credentials> credentials,
+            String owner,
+            String connectionName,
+            Duration timeout,
+            Timeouts patience,
+            Map<String, String> params) {
+        this(
+                endpoint,
+                credentials,
+                owner,
+                connectionName,
+                timeout,
+                patience,
+                params,
+                Optional.empty(),
+                Optional.empty());
+    }
+}

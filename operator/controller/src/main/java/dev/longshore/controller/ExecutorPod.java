@@ -3,6 +3,7 @@ package dev.longshore.controller;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.longshore.crds.DriverSpec;
 import dev.longshore.crds.EndpointSpec;
 import dev.longshore.crds.ExecutorSpec;
 import dev.longshore.crds.LoadJob;
@@ -23,6 +24,9 @@ import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Turns a LoadJob into one of its executor pods, fit for the restricted Pod Security level. */
@@ -66,11 +70,35 @@ final class ExecutorPod {
                 .withType("RuntimeDefault")
                 .endSeccompProfile()
                 .endSecurityContext()
-                .withInitContainers(plugin())
+                .withInitContainers(initContainers())
                 .withContainers(executor())
                 .withVolumes(volumes())
                 .endSpec()
                 .build();
+    }
+
+    private List<Container> initContainers() {
+        List<Container> containers = new ArrayList<>();
+        if (!driverImages().isEmpty()) {
+            containers.add(container(DriverCopy.TOOLS, settings.pluginImage())
+                    .withCommand(DriverCopy.lendTools())
+                    .withResources(resources("10m", "16Mi", "96Mi"))
+                    .withTerminationMessagePolicy("FallbackToLogsOnError")
+                    .addToVolumeMounts(mount(DriverCopy.TOOLS, DriverCopy.TOOLS_FOLDER, false))
+                    .build());
+        }
+        driverImages()
+                .forEach((end, driver) -> containers.add(container(DriverCopy.name(end), driver.image())
+                        .withCommand(DriverCopy.copy(end, driver.path()))
+                        .withWorkingDir("/")
+                        .withResources(resources("10m", "16Mi", "96Mi"))
+                        .withTerminationMessagePolicy("FallbackToLogsOnError")
+                        .addToVolumeMounts(
+                                mount(DriverCopy.TOOLS, DriverCopy.TOOLS_FOLDER, true),
+                                mount(DriverCopy.name(end), folderOf(PodLayout.driver(end)), false))
+                        .build()));
+        containers.add(plugin());
+        return containers;
     }
 
     private Container plugin() {
@@ -78,7 +106,12 @@ final class ExecutorPod {
         var container = container(PLUGIN, spec.pluginImage().isEmpty() ? settings.pluginImage() : spec.pluginImage())
                 .withRestartPolicy("Always")
                 .withResources(requireNonNullElse(spec.resources(), resources("100m", "256Mi", "512Mi")))
-                .addToVolumeMounts(mount("tmp", "/tmp", false));
+                .addToVolumeMounts(socket(), mount("tmp", "/tmp", false))
+                .addAllToVolumeMounts(UserVolumes.mounts(spec));
+        driverImages()
+                .keySet()
+                .forEach(end -> container.addToVolumeMounts(
+                        mount(DriverCopy.name(end), folderOf(PodLayout.driver(end)), true)));
         List<String> secrets = secretNames();
         for (int index = 0; index < secrets.size(); index++) {
             container.addToVolumeMounts(mount("secret-" + index, PodLayout.SECRETS + "/" + secrets.get(index), true));
@@ -90,7 +123,7 @@ final class ExecutorPod {
         return container(EXECUTOR, settings.executorImage())
                 .withResources(resources("10m", "48Mi", "96Mi"))
                 .addToEnv(new EnvVar(PodLayout.HEARTBEAT_URL_VARIABLE, settings.heartbeatUrl(), null))
-                .addToVolumeMounts(mount("token", folderOf(PodLayout.TOKEN), true))
+                .addToVolumeMounts(socket(), mount("token", folderOf(PodLayout.TOKEN), true))
                 .build();
     }
 
@@ -105,18 +138,25 @@ final class ExecutorPod {
                         .withNewCapabilities()
                         .withDrop("ALL")
                         .endCapabilities()
-                        .build())
-                .addToVolumeMounts(mount("socket", folderOf(PodLayout.SOCKET), false));
+                        .build());
+    }
+
+    private static VolumeMount socket() {
+        return mount("socket", folderOf(PodLayout.SOCKET), false);
     }
 
     private List<Volume> volumes() {
-        List<Volume> volumes = new ArrayList<>();
-        Stream.of("socket", "tmp")
-                .forEach(name -> volumes.add(new VolumeBuilder()
-                        .withName(name)
-                        .withNewEmptyDir()
-                        .endEmptyDir()
-                        .build()));
+        List<Volume> volumes = new ArrayList<>(UserVolumes.volumes(job.getSpec().executor()));
+        List<String> scratch = new ArrayList<>(List.of("socket", "tmp"));
+        driverImages().keySet().forEach(end -> scratch.add(DriverCopy.name(end)));
+        if (!driverImages().isEmpty()) {
+            scratch.add(DriverCopy.TOOLS);
+        }
+        scratch.forEach(name -> volumes.add(new VolumeBuilder()
+                .withName(name)
+                .withNewEmptyDir()
+                .endEmptyDir()
+                .build()));
         volumes.add(new VolumeBuilder()
                 .withName("token")
                 .withNewProjected()
@@ -144,13 +184,30 @@ final class ExecutorPod {
     }
 
     private List<String> secretNames() {
-        return Stream.<EndpointSpec>of(
-                        requireNonNull(job.getSpec().source()),
-                        requireNonNull(job.getSpec().target()))
-                .flatMap(end -> Stream.ofNullable(end.secretRef()))
-                .map(secret -> requireNonNull(secret.name()))
+        return ends().values().stream()
+                .flatMap(end -> Stream.concat(
+                        Stream.ofNullable(end.secretRef()).map(secret -> requireNonNull(secret.name())),
+                        Stream.ofNullable(end.tls())
+                                .map(tls -> requireNonNull(
+                                        requireNonNull(tls.secretRef()).name()))))
                 .distinct()
                 .toList();
+    }
+
+    private Map<String, DriverSpec> driverImages() {
+        Map<String, DriverSpec> images = new TreeMap<>();
+        ends().forEach((name, end) -> Optional.ofNullable(end.driver())
+                .filter(driver -> !driver.image().isEmpty())
+                .ifPresent(driver -> images.put(name, driver)));
+        return images;
+    }
+
+    private Map<String, EndpointSpec> ends() {
+        return new TreeMap<>(Map.of(
+                "source",
+                requireNonNull(job.getSpec().source()),
+                "target",
+                requireNonNull(job.getSpec().target())));
     }
 
     private static VolumeMount mount(String volume, String path, boolean readOnly) {

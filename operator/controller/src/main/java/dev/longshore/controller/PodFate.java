@@ -36,6 +36,13 @@ record PodFate(Kind kind, Reason reason, String message) {
         boolean finished = Set.of("Succeeded", "Failed")
                 .contains(String.valueOf(pod.getStatus().getPhase()));
         boolean deleted = removed || pod.isMarkedForDeletion();
+        Optional<String> noDriver = containers.stream()
+                .flatMap(container -> failedCopy(container).stream())
+                .findFirst();
+        if (noDriver.isPresent() && !deleted && pod.getStatus().getReason() == null) {
+            // Neither of the containers that connect has started, or will.
+            return new PodFate(Kind.ENDED, Reason.POD_REFUSED, noDriver.get());
+        }
         if (finished && containers.stream().allMatch(PodFate::seenEnded)) {
             return new PodFate(Kind.ENDED, Reason.EXECUTOR_LOST, name + " " + howItEnded(pod, containers, deleted));
         }
@@ -60,7 +67,7 @@ record PodFate(Kind kind, Reason reason, String message) {
                                 + ApiErrors.sentence(waiting.getMessage()));
             }
             // A sidecar that the kubelet has started again knows nothing of its lanes.
-            if (termination(container).isPresent()) {
+            if (termination(container).isPresent() && !DriverCopy.isCopier(container.getName())) {
                 return new PodFate(Kind.LOST, Reason.EXECUTOR_LOST, name + " " + howItEnded(pod, containers, false));
             }
         }
@@ -71,6 +78,19 @@ record PodFate(Kind kind, Reason reason, String message) {
                         new PodFate(Kind.DELAYED, Reason.POD_REFUSED, ApiErrors.sentence(condition.getMessage())))
                 .findFirst()
                 .orElse(new PodFate(Kind.FINE, Reason.POD_REFUSED, ""));
+    }
+
+    private static Optional<String> failedCopy(ContainerStatus container) {
+        return termination(container)
+                .filter(end -> DriverCopy.isCopier(container.getName()) && end.getExitCode() == 1)
+                .map(end ->
+                        "Container %s can't copy the driver (%s); check driver.path, which any user must be able to read."
+                                .formatted(
+                                        container.getName(),
+                                        String.valueOf(end.getMessage())
+                                                .lines()
+                                                .findFirst()
+                                                .orElse("")));
     }
 
     /** The control plane also marks the pods of a silent node as failed, which proves nothing. */

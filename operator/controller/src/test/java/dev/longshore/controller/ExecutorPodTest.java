@@ -6,6 +6,7 @@ import dev.longshore.crds.LoadJob;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeMount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,14 +14,20 @@ import org.junit.jupiter.api.Test;
 
 class ExecutorPodTest {
     private static PodSpec pod(String sourceSecret, String targetSecret) {
-        LoadJob job = LeanClient.serialization().unmarshal("""
+        return pod(sourceSecret, targetSecret, "", "{}");
+    }
+
+    private static PodSpec pod(String sourceSecret, String targetSecret, String moreSource, String executor) {
+        LoadJob job = LeanClient.serialization()
+                .unmarshal("""
                 apiVersion: longshore.dev/v1
                 kind: LoadJob
                 metadata: {name: shop, namespace: sales, uid: u}
                 spec:
-                  source: {url: "jdbc:postgresql://a/b", secretRef: {name: %s}}
+                  source: {url: "jdbc:postgresql://a/b", secretRef: {name: %s}%s}
                   target: {url: "jdbc:postgresql://c/d", secretRef: {name: %s}}
-                """.formatted(sourceSecret, targetSecret), LoadJob.class);
+                  executor: %s
+                """.formatted(sourceSecret, moreSource, targetSecret, executor), LoadJob.class);
         var settings = new OperatorSettings.PodSettings("executor", "plugin", "IfNotPresent", "http://longshore");
         return new ExecutorPod(job, settings).named("shop-1").getSpec();
     }
@@ -57,6 +64,28 @@ class ExecutorPodTest {
         assertThat(credentials(pod, ExecutorPod.EXECUTOR)).containsExactly(ExecutorPod.TOKEN_AUDIENCE);
         assertThat(pod.getAutomountServiceAccountToken()).isFalse();
         assertThat(pod.getShareProcessNamespace()).isNotEqualTo(true);
+    }
+
+    @Test
+    void certificatesDriversAndVolumesReachOnlyThePlugin() {
+        PodSpec pod = pod(
+                "reader",
+                "writer",
+                ", tls: {secretRef: {name: ca}}, driver: {image: jars, path: /a.jar}",
+                "{volumes: [{name: token, persistentVolumeClaim: {claimName: files}}], volumeMounts: [{name: token, mountPath: /data}]}");
+        assertThat(credentials(pod, ExecutorPod.PLUGIN)).containsExactly("reader", "ca", "writer");
+        assertThat(credentials(pod, "source-driver")).isEmpty();
+        assertThat(pod.getContainers().get(0).getVolumeMounts())
+                .extracting(VolumeMount::getName)
+                .containsExactly("socket", "token");
+        assertThat(pod.getInitContainers())
+                .extracting(Container::getName)
+                .containsExactly("driver-tools", "source-driver", "plugin");
+        assertThat(pod.getInitContainers().get(2).getVolumeMounts())
+                .extracting(mount -> mount.getName() + " " + mount.getMountPath())
+                .contains("user-0 /data", "source-driver /run/longshore/drivers/source");
+        assertThat(pod.getVolumes().get(0).getPersistentVolumeClaim().getClaimName())
+                .isEqualTo("files");
     }
 
     @Test

@@ -38,6 +38,23 @@ class PodFateTest {
         assertThat(fate.message()).contains(words);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "Running, 0, FINE, ''",
+        "Pending, 1, ENDED, (no such file); check driver.path",
+        "Failed, 1, ENDED, check driver.path"
+    })
+    void theCopyOfADriverEndsAPodOnlyIfItFails(String phase, int exitCode, PodFate.Kind kind, String words) {
+        Pod pod = new KubernetesSerialization().unmarshal("""
+                metadata: {name: shop-1}
+                status:
+                  phase: %s
+                  initContainerStatuses: [{name: source-driver, state: {terminated: {exitCode: %d, message: no such file}}}]
+                """.formatted(phase, exitCode), Pod.class);
+        assertThat(PodFate.of(pod, false).kind()).isEqualTo(kind);
+        assertThat(PodFate.of(pod, false).message()).contains(words);
+    }
+
     @Test
     void aPodThatNoNodeTakesIsOnlyDelayed() {
         Pod pod = new KubernetesSerialization().unmarshal("""

@@ -1,18 +1,19 @@
 package dev.longshore.core;
 
+import dev.longshore.crds.DriverSpec;
 import dev.longshore.crds.EndpointSpec;
 import dev.longshore.crds.SecretRef;
+import dev.longshore.protocol.DriverSource;
 import dev.longshore.protocol.Endpoint;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a source or a target, and turns it into what a sidecar is told. */
 final class Endpoints {
-    /** Driver settings that would send a connection somewhere that the URL's host, and so a quota, doesn't show. */
-    private static final Pattern REDIRECT = Pattern.compile("(?i)(pg)?(host|port)|service");
-
-    private static final Pattern URL_PARAMETER = Pattern.compile("[?&]([^=&]+)=");
     private static final Pattern PASSWORD_IN_URL = Pattern.compile(EndpointSpec.PASSWORD_IN_URL);
     private static final Pattern PASSWORD_KEY = Pattern.compile("(?i).*(password|pwd)[0-9]*");
 
@@ -35,29 +36,90 @@ final class Endpoints {
             Fields.check(
                     !PASSWORD_KEY.matcher(key).matches(),
                     field + ".properties." + key,
-                    "holds a password; move it to the Secret that secretRef names");
+                    "holds a password; move it to the Secret that secretRef names, and name its key in secretProperties unless it is the login's");
         });
-        Stream.concat(
-                        URL_PARAMETER.matcher(url).results().map(found -> found.group(1)),
-                        spec.properties().keySet().stream())
-                .forEach(key -> Fields.check(
-                        !REDIRECT.matcher(key).matches(),
-                        field,
-                        "sets " + key + "; put the host and port after the // of url, where quotas can see them"));
+        Fields.check(
+                spec.secretProperties().isEmpty() || spec.secretRef() != null,
+                field + ".secretProperties",
+                "needs secretRef, which names the Secret that holds their values");
+        spec.secretProperties().forEach((property, key) -> {
+            String entry = field + ".secretProperties." + property;
+            Fields.check(
+                    key != null && key.matches(SecretRef.KEY),
+                    entry,
+                    "must be a key of the Secret, not the value itself");
+            Fields.check(!spec.properties().containsKey(property), entry, "is in properties too; remove one");
+        });
+        Routes.requireVisible(
+                field,
+                url,
+                Stream.concat(spec.properties().keySet().stream(), spec.secretProperties().keySet().stream()));
         return new Endpoint(
                 end,
                 url,
                 spec.schema(),
                 Optional.ofNullable(spec.secretRef()).map(secret -> login(field + ".secretRef", secret)),
-                spec.properties());
+                spec.properties(),
+                spec.secretProperties(),
+                Optional.ofNullable(spec.tls())
+                        .map(tls -> secretName(
+                                field + ".tls.secretRef",
+                                Fields.required(field + ".tls.secretRef", tls.secretRef())
+                                        .name())),
+                Optional.ofNullable(spec.driver()).map(driver -> driver(field + ".driver", driver)));
     }
 
-    private static Endpoint.Login login(String field, SecretRef secret) {
-        String name = Fields.required(field + ".name", secret.name());
+    private static DriverSource driver(String field, DriverSpec spec) {
+        boolean byUrl = !spec.url().isEmpty();
+        Fields.check(
+                byUrl
+                        ? spec.image().isEmpty() && spec.path().isEmpty()
+                        : !spec.path().isEmpty() && spec.sha256().isEmpty(),
+                field,
+                "needs either path, with or without image, or url and sha256");
+        if (byUrl) {
+            Fields.check(
+                    spec.sha256().matches("[0-9a-fA-F]{64}"),
+                    field + ".sha256",
+                    "must be the 64 hexadecimal digits that sha256sum prints for the jar");
+            Fields.check(
+                    !PASSWORD_IN_URL.matcher(spec.url()).find(),
+                    field + ".url",
+                    "holds a password; put a private driver in an image");
+            Fields.check(
+                    canBeFetched(spec.url()),
+                    field + ".url",
+                    "must be an https:, http: or file: URL, such as file:///opt/driver.jar");
+        }
+        Fields.check(
+                spec.image().isEmpty() || spec.path().matches("/[^$]*[^$/][^$]*"),
+                field + ".path",
+                "must be the full path of a jar or a folder in the image, such as /drivers/ojdbc17.jar");
+        return new DriverSource(spec.image(), spec.path(), spec.url(), spec.sha256());
+    }
+
+    private static boolean canBeFetched(String text) {
+        try {
+            URI url = new URI(text);
+            return text.startsWith("file:/")
+                    ? url.getAuthority() == null
+                    : text.matches("https?://.*") && url.getHost() != null && url.getPort() <= 0xffff;
+        } catch (URISyntaxException e) {
+            return false;
+        }
+    }
+
+    private static String secretName(String field, @Nullable String given) {
+        String name = Fields.required(field + ".name", given);
         Fields.check(
                 name.matches(SecretRef.NAME),
                 field + ".name",
                 "must be a Secret's name: lower-case letters, digits, - and .");
+        return name;
+    }
+
+    private static Endpoint.Login login(String field, SecretRef secret) {
+        String name = secretName(field, secret.name());
         Fields.check(
                 secret.usernameKey().matches(SecretRef.KEY), field + ".usernameKey", "must be a key of the Secret");
         Fields.check(

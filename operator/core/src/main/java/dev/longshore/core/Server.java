@@ -33,9 +33,11 @@ record Server(String host, String port) {
             "oracle",
             "1521",
             "firebirdsql",
+            "3050",
+            "firebird",
             "3050");
 
-    private static final Pattern HOSTS = Pattern.compile("^jdbc:([a-z0-9]+)[^/@?;]*(?:@//|//|@)([^/?;]*)");
+    private static final Pattern HOSTS = Pattern.compile("^jdbc:([a-z0-9]+)[^/@?;]*(?:@(?:tcps?:)?//|//|@)([^/?;]*)");
     private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[[^\\]]*\\]|[^:]*)(?::([^:]*).*)?");
     private static final Pattern SERVICE_SUFFIX = Pattern.compile("\\.svc(\\..*)?$");
 
@@ -47,7 +49,8 @@ record Server(String host, String port) {
         }
         String defaultPort = DEFAULT_PORTS.getOrDefault(found.group(1), "");
         return Stream.of(found.group(2).split(","))
-                .map(Server::parse)
+                // A named instance of SQL Server is on its host.
+                .map(server -> parse(server.replaceFirst("\\\\[^:]*", "")))
                 .map(server -> new Server(
                         server.host.matches("[^.:]+") ? server.host + "." + namespace : server.host,
                         server.port.isEmpty() ? defaultPort : server.port))

@@ -71,10 +71,43 @@ class QuotasTest {
                 .containsExactly("1 of LoadQuota q", "1 of the default quota of 10 connections for db.shop:5432");
     }
 
-    @Test
-    void aHostHiddenInAParameterIsRefused() {
-        assertThatThrownBy(() -> claims("{}", "shop", "jdbc:postgresql://decoy/a?PGHOST=db", "jdbc:h2:mem:x"))
-                .hasMessageContaining("sets PGHOST");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            3306 | jdbc:mysql://db/x
+            3306 | jdbc:mariadb://other:3307,db/x?connectTimeout=1
+            3050 | jdbc:firebird://db//data/x.fdb
+            1433 | jdbc:sqlserver://db;databaseName=x
+            1434 | jdbc:sqlserver://db\\\\sales:1434;databaseName=x
+            1521 | jdbc:oracle:thin:@//db/x
+            1522 | jdbc:oracle:thin:@db:1522:x
+            2484 | jdbc:oracle:thin:@tcps://db:2484/x
+            """)
+    void eachKindOfUrlShowsItsServer(int port, String url) {
+        assertThat(claims(
+                        "{'endpoints': ['db.shop.svc:" + port + "'], 'maxConnections': 5}",
+                        "shop",
+                        url,
+                        "jdbc:h2:mem:x"))
+                .contains("1 of LoadQuota q");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            jdbc:postgresql://decoy/a?PGHOST=db                         | sets PGHOST
+            jdbc:postgresql://decoy;,db/a                               | must have the form
+            jdbc:mysql://address=(host=db)(port=3306)/a                 | must have the form
+            jdbc:mysql://decoy,(host=db)/a                              | must have the form
+            jdbc:mariadb:sequential://decoy,db/a                        | must have the form
+            jdbc:mysql:replication://db,standby/a                       | must have the form
+            jdbc:mysql://decoy/a?x=1&localsocket=/data/socket           | sets localsocket
+            jdbc:mysql://decoy/a?permitRedirect=true                    | sets permitRedirect
+            jdbc:mysql://db/a?pool                                      | sets pool
+            jdbc:sqlserver://decoy;serverName=db                        | sets serverName
+            jdbc:firebirdsql:db/3050:a                                  | must have the form
+            jdbc:oracle:thin:@(DESCRIPTION=(ADDRESS=(HOST=db)(PORT=1))) | must have the form
+            """)
+    void aServerThatQuotasWouldNotSeeIsRefused(String url, String words) {
+        assertThatThrownBy(() -> claims("{}", "shop", url, "jdbc:h2:mem:x")).hasMessageContaining(words);
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ import java.net.SocketTimeoutException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -43,6 +44,10 @@ final class SqlErrors {
     }
 
     LoadException connecting(SQLException error) {
+        Optional<LoadException> overTls = TlsRules.refusal(settings, error);
+        if (overTls.isPresent()) {
+            return overTls.get();
+        }
         Reason reason = reason(error);
         if (reason == Reason.CONNECTION_LOST) {
             reason = Reason.UNREACHABLE;
@@ -98,7 +103,9 @@ final class SqlErrors {
     private String remedy(Reason reason) {
         String end = settings.endpoint().field();
         return switch (reason) {
-            case AUTHENTICATION_FAILED -> "; check the user name and password in " + end + ".secretRef";
+            case AUTHENTICATION_FAILED ->
+                "; check the user name and password in " + end + ".secretRef"
+                        + (settings.tls().isPresent() ? ", and tls.crt if it wants a client certificate" : "");
             case UNREACHABLE -> "; check that it is running, and the host and port in " + end + ".url";
             case UNUSABLE_DATABASE -> "; check " + end + ".url and " + end + ".schema";
             case PERMISSION_DENIED -> "; grant the " + end + "'s account what it lacks";

@@ -74,6 +74,7 @@ class MysqlDialect implements Dialect {
         properties.setProperty("socketTimeout", Integer.toString(LOGIN_SECONDS * 1000));
         // MySQL's default login needs the server's key to send a password without TLS.
         properties.putIfAbsent("allowPublicKeyRetrieval", "true");
+        MysqlTls.configure(properties, settings);
     }
 
     @Override

@@ -70,6 +70,7 @@ class PostgresDialect implements Dialect {
         properties.putIfAbsent("flushCacheOnDdl", "false");
         // The server's details quote whole rows.
         properties.setProperty("logServerErrorDetail", "false");
+        PostgresTls.configure(properties, settings);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The generated CRD, as the real API server applies it. */
 @ClusterSuite
@@ -30,8 +31,9 @@ class ResourceDefinitionTest {
         ObjectMapper json = new ObjectMapper();
         assertThat((Object) json.readTree(stored).path("spec")).isEqualTo(json.readTree("""
                 {"source": {"url": "jdbc:h2:mem:source", "maxConnections": 10, "consistency": "Snapshot",
+                            "allowReadLock": false,
                             "secretRef": {"name": "login", "usernameKey": "username", "passwordKey": "password"}},
-                 "target": {"url": "jdbc:h2:mem:target", "mode": "Create"},
+                 "target": {"url": "jdbc:h2:mem:target", "mode": "Create", "onSchemaChange": "Fail"},
                  "split": {"strategy": "Auto", "bytesPerConnection": "1Gi", "waves": 1.7, "minSize": "50Mi", "maxSize": "1Gi"},
                  "executor": {"connections": 4},
                  "maxConcurrency": 4, "failurePolicy": "Continue", "priority": 0, "backoffLimit": 6,
@@ -54,6 +56,8 @@ class ResourceDefinitionTest {
                 Arguments.of(SOURCE + TARGET + "tables: [{as: a}]", "either name or match"),
                 Arguments.of(SOURCE + TARGET + "tables: [{name: a, exclude: [b]}]", "exclude goes with match"),
                 Arguments.of(SOURCE + TARGET + "executor: {connections: 65}", "spec.executor.connections"),
+                Arguments.of(
+                        SOURCE + TARGET + "executor: {volumes: [{name: a, hostPath: {path: /data}}]}", "unknown field"),
                 Arguments.of(SOURCE + TARGET + "split: {waves: 0.5}", "spec.split.waves"));
     }
 
@@ -70,10 +74,20 @@ class ResourceDefinitionTest {
     void aStartedJobKeepsItsTablesButMayChangeItsLimits(Namespace namespace) {
         namespace.submit("shop", SOURCE + TARGET).awaitStatus("has started", status -> status.has("startTime"));
 
-        assertThat(patch(namespace, "{\"tables\": [{\"name\": \"other\"}]}")
-                        .run()
-                        .errors())
-                .contains("a job runs once");
+        for (String change : List.of(
+                "{'tables': [{'name': 'other'}]}",
+                "{'mapping': {'nameCase': 'Lower'}}",
+                "{'params': {'day': 'x'}}",
+                "{'rejects': {'max': 1}}",
+                "{'source': {'allowReadLock': true}}",
+                "{'source': {'secretProperties': {'a': 'b'}}}",
+                "{'source': {'tls': {'secretRef': {'name': 'ca'}}}}",
+                "{'source': {'driver': {'path': '/a.jar'}}}",
+                "{'executor': {'volumes': [{'name': 'a', 'emptyDir': {}}]}}")) {
+            assertThat(patch(namespace, change.replace('\'', '"')).run().errors())
+                    .as(change)
+                    .contains("a job runs once");
+        }
         assertThat(patch(namespace, "{\"priority\": 5, \"source\": {\"maxConnections\": 2}}")
                         .output())
                 .endsWith("patched");
@@ -99,9 +113,10 @@ class ResourceDefinitionTest {
         }
     }
 
-    @Test
-    void theExampleIsAccepted(Namespace namespace) {
-        String example = Checkout.file("deploy/examples/first-job.yaml").toString();
+    @ParameterizedTest
+    @ValueSource(strings = {"first-job", "oracle", "sql-server"})
+    void anExampleIsAccepted(String name, Namespace namespace) {
+        String example = Checkout.file("deploy/examples/" + name + ".yaml").toString();
 
         assertThat(namespace.kubectl("apply", "--dry-run=server", "--filename", example))
                 .contains("loadjob.longshore.dev/shop created");
