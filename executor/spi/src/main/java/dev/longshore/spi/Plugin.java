@@ -1,5 +1,7 @@
 package dev.longshore.spi;
 
+import dev.longshore.protocol.Endpoint;
+
 /** Found through {@link java.util.ServiceLoader}. Loading one must be cheap and open nothing. */
 public interface Plugin {
     boolean accepts(String url);
@@ -7,6 +9,11 @@ public interface Plugin {
     /** Opens exactly one connection, and none again: a session that loses it is closed and replaced. */
     Source openSource(SessionSettings settings);
 
-    /** As {@link #openSource}. */
+    /** For a job that writes to this target, which may be the same database. */
+    default Source openSource(SessionSettings settings, Endpoint target) {
+        return openSource(settings);
+    }
+
+    /** As {@link #openSource(SessionSettings)}. */
     Target openTarget(SessionSettings settings);
 }

@@ -60,7 +60,7 @@ public final class Ddl {
         return new Ddl(tokens);
     }
 
-    int size() {
+    public int size() {
         return tokens.size();
     }
 

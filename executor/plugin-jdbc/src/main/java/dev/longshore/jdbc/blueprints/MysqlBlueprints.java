@@ -145,13 +145,21 @@ public final class MysqlBlueprints {
     }
 
     /** An index's name is its table's own, so it stays as it is. */
-    public static List<String> furnish(Database database, String table, Layout layout) {
+    public static List<String> furnish(Database database, String table, Layout layout) throws SQLException {
         String alter = "ALTER TABLE " + database.qualify(table);
+        List<Part> parts = Parts.of(layout, FAMILY);
+        // An earlier attempt may have built some of them.
+        List<String> built = parts.stream().allMatch(part -> part.kind().ofColumn())
+                ? List.of()
+                : database.strings(
+                        "SELECT INDEX_NAME FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+                        database.schema(),
+                        table);
         List<String> statements = new ArrayList<>();
         List<String> counters = new ArrayList<>();
-        for (Part part : Parts.of(layout, FAMILY)) {
+        for (Part part : parts) {
             String name = database.quote(part.name());
-            if (!part.kind().ofColumn()) {
+            if (!part.kind().ofColumn() && !built.contains(part.name())) {
                 statements.add(Parts.createIndex(part, name, database.qualify(table), database));
             } else if (part.kind() == Blueprint.Kind.DEFAULT && !comesWithColumn(part, layout)) {
                 statements.add(alter + setDefault(column(layout, part), name, part.text(database::quote)));

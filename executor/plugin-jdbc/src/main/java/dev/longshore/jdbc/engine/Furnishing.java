@@ -30,8 +30,8 @@ public final class Furnishing {
         for (String sql : dialect.furnish(database, table, layout)) {
             Connection connection = database.connection();
             boolean guarded = !connection.getAutoCommit()
-                    && connection.getMetaData().supportsSavepoints()
-                    && !connection.getMetaData().dataDefinitionCausesTransactionCommit();
+                    && dialect.hasSavepoints()
+                    && dialect.creation().transactional();
             Savepoint before = guarded ? connection.setSavepoint() : null;
             try {
                 database.execute(sql);
