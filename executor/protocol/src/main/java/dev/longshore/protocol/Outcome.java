@@ -1,5 +1,7 @@
 package dev.longshore.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.Optional;
 @JsonSubTypes({
     @JsonSubTypes.Type(Outcome.Inspected.class),
     @JsonSubTypes.Type(Outcome.Surveyed.class),
+    @JsonSubTypes.Type(Outcome.Aligned.class),
     @JsonSubTypes.Type(Outcome.Opened.class),
     @JsonSubTypes.Type(Outcome.Loaded.class),
     @JsonSubTypes.Type(Outcome.Published.class),
@@ -21,8 +24,35 @@ public sealed interface Outcome {
     /**
      * @param maxConnections the most lanes that both ends can take, such as one for SQLite
      * @param sharesSnapshots whether one reader can join another's snapshot
+     * @param alignsReaders whether, failing that, readers that start together may get the same one
+     * @param whyNotAligned what stands in the way of that, as a clause; empty for a source that never can
      */
-    record Inspected(List<InspectedTable> tables, int maxConnections, boolean sharesSnapshots) implements Outcome {}
+    record Inspected(
+            List<InspectedTable> tables,
+            int maxConnections,
+            boolean sharesSnapshots,
+            boolean alignsReaders,
+            String whyNotAligned)
+            implements Outcome {
+        public Inspected {
+            // An earlier sidecar sends none.
+            whyNotAligned = requireNonNullElse(whyNotAligned, "");
+        }
+
+        public Inspected(List<InspectedTable> tables, int maxConnections, boolean sharesSnapshots) {
+            this(tables, maxConnections, sharesSnapshots, false, "");
+        }
+
+        public Inspected aligningUnless(Optional<String> obstacle) {
+            return new Inspected(tables, maxConnections, sharesSnapshots, obstacle.isEmpty(), obstacle.orElse(""));
+        }
+    }
+
+    /**
+     * @param joined whether this lane holds the snapshot
+     * @param whyFewer why some of the task's lanes don't, as a clause, if this one knows
+     */
+    record Aligned(boolean joined, String whyFewer) implements Outcome {}
 
     /** @param stagedEpochs the epoch of each target table that has open staging */
     record Surveyed(List<Publication> published, Map<String, Long> stagedEpochs) implements Outcome {}

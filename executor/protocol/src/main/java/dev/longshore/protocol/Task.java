@@ -13,6 +13,7 @@ import java.util.Optional;
 @JsonSubTypes({
     @JsonSubTypes.Type(Task.Inspect.class),
     @JsonSubTypes.Type(Task.Prepare.class),
+    @JsonSubTypes.Type(Task.Align.class),
     @JsonSubTypes.Type(Task.Open.class),
     @JsonSubTypes.Type(Task.Load.class),
     @JsonSubTypes.Type(Task.Publish.class),
@@ -31,6 +32,14 @@ public sealed interface Task {
 
     /** Creates the job's records in the target if missing, and sweeps what has expired. Ends in {@link Outcome.Surveyed}. */
     record Prepare() implements Task {}
+
+    /**
+     * Takes this epoch's snapshot of a unit, on a source whose snapshots can't be joined. It goes to several lanes of
+     * one sidecar at once. Ends in {@link Outcome.Aligned}.
+     *
+     * @param lanes how many get it
+     */
+    record Align(long epoch, List<TableRef> tables, int lanes) implements Task {}
 
     /**
      * Cuts a unit's tables and creates their staging for this epoch, or finds both there. Ends in

@@ -1,18 +1,23 @@
 package dev.longshore.sidecar;
 
 import dev.longshore.protocol.JobDefinition;
+import dev.longshore.protocol.Outcome;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Snapshot;
 import dev.longshore.protocol.TableRef;
+import dev.longshore.protocol.Task;
+import dev.longshore.spi.AligningSource;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.SourceTable;
 import dev.longshore.spi.Target;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /** What a lane keeps between tasks: its two connections, the source's snapshot, and the tables described under it. */
 final class Sessions {
@@ -25,11 +30,18 @@ final class Sessions {
 
     final SessionSlot<Source> source;
     final SessionSlot<Target> target;
+    private final Rendezvous.Places places;
     private final Runnable onSnapshotChange;
     private final Map<TableRef, Described> described = new HashMap<>();
     private volatile Held held = Held.NOTHING;
 
-    Sessions(JobDefinition job, Connector connector, Executor background, Runnable onSnapshotChange) {
+    Sessions(
+            JobDefinition job,
+            Connector connector,
+            Rendezvous.Places places,
+            Executor background,
+            Runnable onSnapshotChange) {
+        this.places = places;
         this.source = new SessionSlot<>(() -> connector.openSource(job), background);
         this.target = new SessionSlot<>(() -> connector.openTarget(job), background);
         this.onSnapshotChange = onSnapshotChange;
@@ -56,6 +68,17 @@ final class Sessions {
                 snapshot.epoch(),
                 snapshot.first() ? session.beginSnapshot() : session.joinSnapshot(snapshot.tokens())));
         return session;
+    }
+
+    /** Takes the task's snapshot together with the other lanes that got it. */
+    Outcome.Aligned align(
+            Task.Align task, Function<List<AligningSource>, AligningSource.Alignment> aligning, Meter meter) {
+        keepOnly(0);
+        Outcome.Aligned aligned = places.of(task).attend(() -> (AligningSource) source.get(meter), aligning, meter);
+        if (aligned.joined()) {
+            hold(new Held(task.epoch(), ""));
+        }
+        return aligned;
     }
 
     SourceTable describe(TableRef table, long epoch, JobTables tables) {

@@ -41,6 +41,7 @@ public final class Sidecar implements AutoCloseable {
     /** Runs pings and cancellations, which can hang on a silent server. Idle threads end by themselves. */
     private final ExecutorService background = Executors.newCachedThreadPool(daemons);
 
+    private final Rendezvous.Places places = new Rendezvous.Places();
     private final Connector connector;
     private final long tickNanos;
 
@@ -155,7 +156,7 @@ public final class Sidecar implements AutoCloseable {
     }
 
     private void open(long id, JobDefinition definition) {
-        var sessions = new Sessions(definition, connector, background, this::reportSoon);
+        var sessions = new Sessions(definition, connector, places, background, this::reportSoon);
         var lane = new Lane(
                 id, definition, sessions, () -> new TaskMeter(bucket, () -> lease), redactor, this::reportSoon);
         lanes.put(id, lane);

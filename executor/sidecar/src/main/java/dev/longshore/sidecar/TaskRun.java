@@ -11,6 +11,7 @@ import dev.longshore.protocol.Split;
 import dev.longshore.protocol.Staging;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.Task;
+import dev.longshore.spi.AligningSource;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Source;
@@ -40,6 +41,9 @@ final class TaskRun {
 
     /** @param keepEpoch the snapshot to keep through a task that doesn't read the source */
     Outcome perform(Task task, long keepEpoch) {
+        if (task instanceof Task.Align align) {
+            return sessions.align(align, sources -> align(align, sources), meter);
+        }
         if (task instanceof Task.Open open) {
             return open(open);
         }
@@ -51,7 +55,10 @@ final class TaskRun {
         }
         sessions.keepOnly(keepEpoch);
         if (task instanceof Task.Inspect inspect) {
-            return new Inspection(job, sessions, meter, failures).run(inspect.explain());
+            Outcome.Inspected inspected = new Inspection(job, sessions, meter, failures).run(inspect.explain());
+            return sessions.source.get(meter) instanceof AligningSource source
+                    ? inspected.aligningUnless(source.obstacleToAligning(job.allowReadLock()))
+                    : inspected;
         }
         Target target = sessions.target.get(meter);
         if (task instanceof Task.Publish publish) {
@@ -70,6 +77,13 @@ final class TaskRun {
             return new Outcome.Forgotten();
         }
         throw new IllegalArgumentException("Unknown task " + task.getClass().getSimpleName());
+    }
+
+    private AligningSource.Alignment align(Task.Align task, List<AligningSource> sources) {
+        var source = (AligningSource) sessions.source.get(meter);
+        var tables = new JobTables(job, source, sessions.target.get(meter));
+        return source.align(
+                sources, task.tables().stream().map(tables::describe).toList(), job.allowReadLock());
     }
 
     private Outcome open(Task.Open task) {
@@ -138,6 +152,17 @@ final class TaskRun {
         for (List<TableRef> unit : task.units()) {
             try {
                 meter.checkLease();
+                if (task.snapshot().isPresent() && source instanceof AligningSource aligning) {
+                    aligning.renewSnapshot(unit.stream()
+                            .filter(table -> !before.containsKey(table.target())
+                                    && job.tables()
+                                            .get(table.rule())
+                                            .read()
+                                            .query()
+                                            .isEmpty())
+                            .map(TableRef::source)
+                            .toList());
+                }
                 publications.addAll(loadUnit(source, target, unit, before, task.epoch()));
             } catch (Throwable e) {
                 return new Outcome.Published(publications, Optional.of(failures.apply(e)));

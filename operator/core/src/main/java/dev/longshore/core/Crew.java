@@ -221,7 +221,7 @@ final class Crew {
     }
 
     private Lane add(Executor executor, long id) {
-        var lane = new Lane(id);
+        var lane = new Lane(id, executor.name);
         executor.lanes.put(id, lane);
         lanes.add(lane);
         return lane;

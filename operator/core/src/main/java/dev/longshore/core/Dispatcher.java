@@ -24,14 +24,24 @@ final class Dispatcher {
     /** Bounds how long a group keeps a permit that is wanted back. */
     private static final int MAX_GROUP = 64;
 
-    /** A task and what to do with its outcome. */
-    record Step(Task task, Consumer<Outcome> onEnd) {}
+    /**
+     * A task and what to do with its outcome.
+     *
+     * @param companions other idle lanes that get it too
+     */
+    record Step(Task task, Consumer<Outcome> onEnd, List<Lane> companions) {
+        Step(Task task, Consumer<Outcome> onEnd) {
+            this(task, onEnd, List.of());
+        }
+    }
 
     private final Supplier<JobSettings> settings;
     private final Plan plan;
     private final Units units;
     private final Collection<Lane> lanes;
     private final Snapshots snapshots;
+    private final Gathering gathering;
+    private final int lanesPerPod;
     private final InstantSource clock;
 
     /** Failed units whose staging is still there. */
@@ -45,8 +55,10 @@ final class Dispatcher {
             Plan plan,
             Units units,
             Collection<Lane> lanes,
+            int lanesPerPod,
             Ids ids,
             InstantSource clock) {
+        this.lanesPerPod = lanesPerPod;
         this.settings = settings;
         this.plan = plan;
         this.units = units;
@@ -59,6 +71,8 @@ final class Dispatcher {
                 plan.sharesSnapshots(),
                 epoch -> units.open().stream()
                         .anyMatch(unit -> unit.epoch == epoch && !unit.restarting && !unit.read()));
+        gathering =
+                new Gathering(lanes, lane -> !snapshots.pinned(lane) && !irreplaceable(lane), this::finishing, clock);
     }
 
     /** Takes up what an earlier leader or run left in the target. */
@@ -94,10 +108,29 @@ final class Dispatcher {
         if (unit.whole || unit.read()) {
             return Stream.of(1);
         }
-        return unit.tables.stream()
+        Stream<Integer> wanted = unit.tables.stream()
                 .map(this::connectionsWanted)
                 .filter(permits -> permits > 0)
                 .sorted(Comparator.reverseOrder());
+        if (!unit.aligned) {
+            return wanted;
+        }
+        int readers =
+                unit.phase == Phase.Queued || unit.aligning ? lanesPerPod : Math.max(1, snapshots.holders(unit.epoch));
+        return Demand.capped(wanted.mapToInt(Integer::intValue), readers, Integer.MAX_VALUE).permitsBySlot().stream();
+    }
+
+    /** Whether it is an aligned reader with splits ahead of it, whose place no other lane could take. */
+    boolean irreplaceable(Lane lane) {
+        return units.open().stream()
+                .anyMatch(unit -> unit.aligned
+                        && lane.holds(unit.epoch)
+                        && !unit.restarting
+                        && (!unit.opened || unit.hasWaitingSplits()));
+    }
+
+    private boolean finishing(Lane lane) {
+        return lane.work != null && lane.work.task() instanceof Task.Load && !irreplaceable(lane);
     }
 
     private int connectionsWanted(TableRun table) {
@@ -117,7 +150,7 @@ final class Dispatcher {
         snapshots.releaseIfUnused(lane, !units.queued().isEmpty());
         Optional<Step> step = slotFree ? abort().or(() -> openOrPublish(lane)) : Optional.empty();
         return step.or(() -> load(lane, slotFree))
-                .or(() -> slotFree && slotsTaken() < slots ? start(lane) : Optional.empty());
+                .or(() -> slotFree && slotsTaken() < slots && !irreplaceable(lane) ? start(lane) : Optional.empty());
     }
 
     private long slotsTaken() {
@@ -127,7 +160,9 @@ final class Dispatcher {
 
     private void restartWhatLostItsSnapshot() {
         for (Unit unit : List.copyOf(units.open())) {
-            unit.restarting |= unit.hasWaitingSplits() && !snapshots.alive(unit.epoch);
+            boolean justAligned = unit.aligning && unit.tasksInFlight == 0;
+            unit.aligning &= !justAligned;
+            unit.restarting |= (justAligned || unit.hasWaitingSplits()) && !snapshots.alive(unit.epoch);
             if (unit.restarting && unit.tasksInFlight == 0) {
                 unit.staleEpoch = unit.epoch;
                 units.requeue(unit);
@@ -217,7 +252,8 @@ final class Dispatcher {
 
     private Step load(Lane lane, Unit unit, TableRun table, SplitQueue splits, Snapshots.Entry entry) {
         keep(lane, entry);
-        SplitQueue.Range range = splits.take(lane, Math.min(connectionsWanted(table), lanes.size()));
+        SplitQueue.Range range = splits.take(
+                lane, Math.min(connectionsWanted(table), unit.aligned ? snapshots.holders(unit.epoch) : lanes.size()));
         var task =
                 new Task.Load(unit.epoch, entry.snapshot(), table.planned.table(), splits.split(range), range.retry());
         return step(
@@ -231,13 +267,34 @@ final class Dispatcher {
         return units.queued().stream()
                 .filter(unit -> unit.ready(now))
                 .findFirst()
-                .flatMap(first -> snapshots.start(lane, first.staleEpoch).map(entry -> {
-                    if (first.whole) {
-                        return group(lane, entry);
-                    }
-                    units.start(first, entry.epoch());
-                    return open(lane, first, entry);
-                }));
+                .flatMap(first -> first.aligned
+                        ? align(lane, first)
+                        : snapshots.start(lane, first.staleEpoch).map(entry -> {
+                            if (first.whole) {
+                                return group(lane, entry);
+                            }
+                            units.start(first, entry.epoch());
+                            return open(lane, first, entry);
+                        }));
+    }
+
+    private Optional<Step> align(Lane lane, Unit unit) {
+        int wanted = Math.min(
+                maxConnections(),
+                permitsWanted(unit)
+                        .limit(maxConcurrency())
+                        .mapToInt(Integer::intValue)
+                        .sum());
+        List<Lane> readers = gathering.around(lane, unit, wanted);
+        if (readers.isEmpty()) {
+            return Optional.empty();
+        }
+        units.start(unit, snapshots.startTogether(readers));
+        unit.aligning = true;
+        var tally = new AlignedReaders(unit, readers.size(), readers.size() == lanesPerPod);
+        Step step = step(unit, new Task.Align(unit.epoch, unit.refs(), readers.size()), tally::add);
+        unit.tasksInFlight += readers.size() - 1;
+        return Optional.of(new Step(step.task(), step.onEnd(), readers.subList(1, readers.size())));
     }
 
     private Step group(Lane lane, Snapshots.Entry entry) {

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -136,6 +137,9 @@ final class Job {
         // The newest pods go first, so that the job ends up in few of them.
         List<Lane> lanes = new ArrayList<>(crew.lanes());
         Collections.reverse(lanes);
+        if (excess > 0) {
+            lanes.sort(Comparator.comparing(run::irreplaceable));
+        }
         for (Lane lane : lanes) {
             if (excess > 0
                     && !lane.closing

@@ -13,6 +13,7 @@ final class Lane {
     record Work(long id, Task task, Consumer<Outcome> onEnd) {}
 
     final long id;
+    final String pod;
 
     /** The snapshot that it reported, and the one that it is told to keep; 0 for none. */
     long heldEpoch;
@@ -38,8 +39,15 @@ final class Lane {
     long rows;
     long bytes;
 
-    Lane(long id) {
+    Lane(long id, String pod) {
+        this.pod = pod;
         this.id = id;
+    }
+
+    void begin(Work task) {
+        work = task;
+        rows = 0;
+        bytes = 0;
     }
 
     boolean busy() {

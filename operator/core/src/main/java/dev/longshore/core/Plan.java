@@ -1,5 +1,7 @@
 package dev.longshore.core;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.longshore.protocol.Failure;
 import dev.longshore.protocol.TableRef;
 import java.util.List;
@@ -9,12 +11,14 @@ import java.util.Optional;
  * What a job will load and how. Splits are only counted here; a table is cut when it starts, inside its snapshot.
  *
  * @param maxConnections the most that the two databases can take
+ * @param alignsReaders whether readers that can't join a snapshot may start one together
  */
-public record Plan(List<Table> tables, int maxConnections, boolean sharesSnapshots) {
+public record Plan(List<Table> tables, int maxConnections, boolean sharesSnapshots, boolean alignsReaders) {
     /**
      * @param unit tables with the same number share a snapshot and are published together
      * @param why the reason for its connections and splits, in a sentence
      * @param statements what the target would run; only in a dry run
+     * @param note for its status: why it has one reader where its size asks for more; else empty
      */
     public record Table(
             TableRef table,
@@ -24,8 +28,11 @@ public record Plan(List<Table> tables, int maxConnections, boolean sharesSnapsho
             int splits,
             String why,
             List<String> statements,
-            Optional<Failure> problem) {
+            Optional<Failure> problem,
+            String note) {
         public Table {
+            // An earlier release stored none.
+            note = requireNonNullElse(note, "");
             statements = List.copyOf(statements);
         }
     }

@@ -34,7 +34,8 @@ final class Planner {
                         .mapToObj(position -> table(tables.get(position), units.group(position)))
                         .toList(),
                 inspected.maxConnections(),
-                inspected.sharesSnapshots());
+                inspected.sharesSnapshots(),
+                inspected.alignsReaders());
     }
 
     private Plan.Table table(InspectedTable table, int unit) {
@@ -55,16 +56,24 @@ final class Planner {
                         .orElseGet(() -> whyConnections(sizing, bytes, connections) + "; "
                                 + whySplits(table, connections, splits) + "."),
                 table.statements(),
-                table.problem());
+                table.problem(),
+                oneReader
+                        .filter(why -> connections > 1)
+                        .map(why -> "Read over 1 connection: " + why + ".")
+                        .orElse(""));
     }
 
     private Optional<String> whyOneReader(InspectedTable table) {
         if (!table.splittable()) {
             return Optional.of(table.splitNote());
         }
-        return settings.oneMoment() && !inspected.sharesSnapshots()
-                ? Optional.of("this source can't share a snapshot between connections")
-                : Optional.empty();
+        if (!settings.oneMoment() || inspected.sharesSnapshots() || inspected.alignsReaders()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                inspected.whyNotAligned().isEmpty()
+                        ? "this source can't share a snapshot between connections"
+                        : inspected.whyNotAligned());
     }
 
     private String whyConnections(Sizing sizing, long bytes, int connections) {

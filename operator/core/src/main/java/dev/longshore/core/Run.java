@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -122,9 +123,7 @@ final class Run {
         step.ifPresent(chosen -> {
             Backoff counting = backoff;
             int retriesAtStart = counting.retries();
-            lane.rows = 0;
-            lane.bytes = 0;
-            lane.work = new Lane.Work(ids.next(), chosen.task(), outcome -> {
+            var work = new Lane.Work(ids.next(), chosen.task(), outcome -> {
                 chosen.onEnd().accept(outcome);
                 if (counting == backoff) {
                     failureOf(outcome)
@@ -134,6 +133,8 @@ final class Run {
                 }
                 endLoadingIfDue();
             });
+            lane.begin(work);
+            chosen.companions().forEach(companion -> companion.begin(work));
         });
     }
 
@@ -155,7 +156,11 @@ final class Run {
         } else if (outcome instanceof Outcome.Surveyed survey
                 && task instanceof Task.Prepare
                 && stage == Stage.PREPARE) {
-            dispatcher = new Dispatcher(settings, requireNonNull(plan), requireNonNull(units), lanes, ids, clock);
+            // A local run has all its lanes in one process.
+            int lanesPerPod =
+                    terms.attended() ? Integer.MAX_VALUE : settings.get().connectionsPerPod();
+            dispatcher = new Dispatcher(
+                    settings, requireNonNull(plan), requireNonNull(units), lanes, lanesPerPod, ids, clock);
             dispatcher.resume(survey);
             stage = Stage.LOAD;
         } else if (outcome instanceof Outcome.Surveyed survey && task instanceof Task.Abort && stage == Stage.SETTLE) {
@@ -280,8 +285,9 @@ final class Run {
     int slotsInUse() {
         return (int) lanes.stream()
                 .filter(Lane::busy)
-                .map(lane ->
-                        lane.work != null && lane.work.task() instanceof Task.Load load ? (Object) load.table() : lane)
+                .map(lane -> lane.work != null && lane.work.task() instanceof Task.Load load
+                        ? load.table()
+                        : Objects.<Object>requireNonNullElse(lane.work, lane))
                 .distinct()
                 .count();
     }
@@ -289,6 +295,11 @@ final class Run {
     /** Whether closing this idle lane would lose work, or fail a lane that is joining it. */
     boolean pinned(Lane lane) {
         return stage == Stage.LOAD ? requireNonNull(dispatcher).snapshots().pinned(lane) : onlyOneWithItsSnapshot(lane);
+    }
+
+    /** Whether closing this lane would cost a table a reader for good. */
+    boolean irreplaceable(Lane lane) {
+        return stage == Stage.LOAD && requireNonNull(dispatcher).irreplaceable(lane);
     }
 
     /** Whether this lane must go on working for its snapshot's tables to finish. */

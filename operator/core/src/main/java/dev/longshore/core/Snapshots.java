@@ -49,6 +49,17 @@ final class Snapshots {
         return Optional.of(new Entry(current, Optional.of(new Snapshot(current, true, List.of()))));
     }
 
+    /** The epoch of a snapshot that these lanes are to take together. */
+    long startTogether(List<Lane> readers) {
+        current = ids.next();
+        readers.forEach(lane -> lane.keepEpoch = current);
+        return current;
+    }
+
+    int holders(long epoch) {
+        return (int) lanes.stream().filter(lane -> lane.holds(epoch)).count();
+    }
+
     /** Empty if this lane can't get there now. */
     Optional<Entry> enter(Lane lane, long epoch) {
         if (!oneMoment) {

@@ -14,11 +14,15 @@ final class TableRun {
     @Nullable
     SplitQueue splits;
 
+    /** Why it has fewer readers than its size asks for, if it does. */
+    String note;
+
     private @Nullable Publication publication;
     private int finalSplits;
 
     TableRun(Plan.Table planned) {
         this.planned = planned;
+        note = planned.note();
         finalSplits = planned.splits();
     }
 

@@ -64,7 +64,7 @@ record Tally(List<TableStatus> tables, TableCounts counts, long rows, long bytes
                 table.splitCount(),
                 table.splitsDone(),
                 failure.map(found -> Words.reason(found.reason())).orElse(""),
-                failure.map(found -> bounded(prefix + found.message())).orElse(""));
+                failure.map(found -> bounded(prefix + found.message())).orElseGet(() -> bounded(table.note)));
     }
 
     static String bounded(String message) {

@@ -18,6 +18,15 @@ final class Unit {
     /** Small enough, or unsplittable, to be loaded and published by one task. */
     final boolean whole;
 
+    /** Its readers start together, and can only become fewer. */
+    final boolean aligned;
+
+    /** Since when it has waited for more lanes to start with. */
+    Optional<Instant> gatheringSince = Optional.empty();
+
+    /** Its lanes are taking their snapshot. */
+    boolean aligning;
+
     Phase phase = Phase.Queued;
 
     /** Of its staging, while it is running. */
@@ -47,9 +56,12 @@ final class Unit {
                 .mapToLong(table -> settings.sizing(table.planned.table()).minSize())
                 .min()
                 .orElseThrow();
-        boolean oneReader = settings.oneMoment() && !plan.sharesSnapshots();
+        boolean unshared = settings.oneMoment() && !plan.sharesSnapshots();
         boolean uncut = tables.stream().allMatch(table -> table.planned.splits() == 1);
-        whole = oneReader || (uncut && (tables.size() == 1 || estimatedBytes < 2 * minSize));
+        // Tables that can't be cut may have no snapshot to align, as with MyISAM.
+        whole = (unshared && (uncut || !plan.alignsReaders()))
+                || (uncut && (tables.size() == 1 || estimatedBytes < 2 * minSize));
+        aligned = unshared && !whole;
     }
 
     List<TableRef> refs() {
@@ -71,6 +83,7 @@ final class Unit {
 
     /** Forgets the epoch's work. */
     void close() {
+        aligning = false;
         opened = false;
         restarting = false;
         tables.forEach(table -> table.splits = null);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.longshore.crds.Grant;
 import dev.longshore.crds.Phase;
 import dev.longshore.protocol.TableRef;
+import dev.longshore.protocol.Task;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -38,6 +39,32 @@ class CoordinatorTest {
 
     private void finish() {
         world.runUntil("ended", PATIENCE, () -> world.jobs.stream().allMatch(Simulation.StoredJob::over));
+    }
+
+    @Test
+    void alignedTablesEachGetAPodsLanesAndShrinkWithoutLosingWork() {
+        quota("'maxConnections': 8");
+        world.splitTime = Duration.ofSeconds(2);
+        Simulation.StoredJob job = job(SMALL_SPLITS, 3000, 2000, 1000);
+        job.databases.aligns = true;
+        world.runUntil(
+                "full",
+                PATIENCE,
+                () -> world.pods.stream()
+                                .flatMap(pod -> pod.lanes.values().stream())
+                                .filter(lane -> lane.task instanceof Task.Load)
+                                .count()
+                        == 8);
+
+        quota("'maxConnections': 4");
+        world.runUntil("obeyed", world.splitTime.plusSeconds(1), () -> world.connections("db.x") <= 4);
+        finish();
+
+        assertThat(job.status.phase()).isEqualTo(Phase.Succeeded);
+        assertThat(job.databases.epochsStaged).isEqualTo(3);
+        assertThat(job.status.tables().get(0).message())
+                .startsWith("Read over 4 connections")
+                .contains("executor.connections");
     }
 
     @Test
@@ -174,9 +201,10 @@ class CoordinatorTest {
         assertThat(StoredPlan.open("owner", name, packed.toByteArray()))
                 .contains(new Plan(
                         List.of(new Plan.Table(
-                                new TableRef("a", "b", 0), 0, 9, 2, 4, "w", List.of(), Optional.empty())),
+                                new TableRef("a", "b", 0), 0, 9, 2, 4, "w", List.of(), Optional.empty(), "")),
                         7,
-                        true));
+                        true,
+                        false));
         assertThat(StoredPlan.open("another", name, packed.toByteArray())).isEmpty();
     }
 }

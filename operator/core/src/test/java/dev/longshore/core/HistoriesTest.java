@@ -54,6 +54,7 @@ class HistoriesTest {
 
     private static void history(int seed, Simulation.PlantedFault planted) {
         var world = new Simulation(new Random(seed).nextLong(), planted);
+        world.someSourcesAlign = planted == Simulation.PlantedFault.NONE && seed % 2 == 1;
         Random random = world.random;
         SERVERS.forEach(server -> editQuota(world, server, false));
         world.faultRate = List.of(0.0, 0.02, 0.1).get(random.nextInt(3));
@@ -135,6 +136,7 @@ class HistoriesTest {
                 source,
                 target,
                 tables);
+        job.databases.aligns = world.someSourcesAlign && random.nextBoolean();
         if (random.nextInt(10) == 0) {
             job.databases.unloadable.add("t1");
         }

@@ -43,6 +43,9 @@ final class SimulatedDatabases {
     final Map<String, Long> tableBytes;
     final Map<String, Integer> timesPublished = new HashMap<>();
     final Set<String> unloadable = new HashSet<>();
+    /** Whether the source is one that aligns its readers, like MySQL. */
+    boolean aligns;
+
     int splitsCommitted;
     int epochsStaged;
 
@@ -78,7 +81,9 @@ final class SimulatedDatabases {
                                     Optional.empty()))
                             .toList(),
                     Integer.MAX_VALUE,
-                    true);
+                    !aligns,
+                    aligns,
+                    "");
         }
         if (task instanceof Task.Prepare) {
             hasRecords = true;

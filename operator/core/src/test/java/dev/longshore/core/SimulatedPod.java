@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -67,6 +68,12 @@ final class SimulatedPod {
 
     private Outcome finish(Connection lane) {
         Optional<Reason> fault = world.taskFault(lane.task);
+        if (lane.task instanceof Task.Align align) {
+            boolean joined = fault.isEmpty() && world.random.nextDouble() >= 3 * world.faultRate;
+            lane.epoch = joined ? align.epoch() : 0;
+            lane.moment = Objects.hash(name, align.epoch());
+            return fault.isPresent() ? SimulatedDatabases.failure(fault.get()) : new Outcome.Aligned(joined, "");
+        }
         // A lost connection leaves open whether the commit went through.
         Outcome outcome = fault.isEmpty() || (fault.get() == Reason.CONNECTION_LOST && world.random.nextBoolean())
                 ? job.databases.run(lane.task, lane.moment)
@@ -87,7 +94,9 @@ final class SimulatedPod {
                             return new Report.Lane(
                                     entry.getKey(),
                                     lane.epoch,
-                                    lane.epoch == 0 ? "" : entry.getKey().toString(),
+                                    lane.epoch == 0 || job.databases.aligns
+                                            ? ""
+                                            : entry.getKey().toString(),
                                     lane.taskId,
                                     lane.task != null && lane.outcome.isEmpty(),
                                     0,

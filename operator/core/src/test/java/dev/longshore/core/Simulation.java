@@ -72,6 +72,8 @@ final class Simulation {
     /** The chance that a message, a write or a task fails. */
     double faultRate;
 
+    boolean someSourcesAlign;
+
     Duration splitTime = Duration.ofMillis(750);
     Coordinator leader;
 

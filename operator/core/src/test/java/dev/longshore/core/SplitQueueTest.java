@@ -45,7 +45,7 @@ class SplitQueueTest {
             List<SplitQueue.Range> running = new ArrayList<>();
             while (!queue.complete()) {
                 if (queue.hasWaiting() && (running.isEmpty() || random.nextBoolean())) {
-                    running.add(queue.take(new Lane(1), 1 + random.nextInt(6)));
+                    running.add(queue.take(new Lane(1, "pod"), 1 + random.nextInt(6)));
                 } else if (random.nextInt(4) == 0) {
                     queue.end(running.remove(random.nextInt(running.size())), List.of());
                 } else {
@@ -61,24 +61,24 @@ class SplitQueueTest {
     @Test
     void theLastSplitIsCutAgainSoThatNoConnectionWorksAlone() {
         SplitQueue queue = queue(Collections.nCopies(24, 100L), 3, List.of());
-        SplitQueue.Range first = queue.take(new Lane(1), 2);
-        SplitQueue.Range second = queue.take(new Lane(2), 2);
+        SplitQueue.Range first = queue.take(new Lane(1, "pod"), 2);
+        SplitQueue.Range second = queue.take(new Lane(2, "pod"), 2);
         finish(queue, first, 800);
         finish(queue, second, 800);
 
         assertThat(first.estimatedBytes()).isEqualTo(800);
-        assertThat(queue.take(new Lane(1), 2).estimatedBytes()).isEqualTo(400);
-        assertThat(queue.take(new Lane(2), 2).estimatedBytes()).isEqualTo(400);
+        assertThat(queue.take(new Lane(1, "pod"), 2).estimatedBytes()).isEqualTo(400);
+        assertThat(queue.take(new Lane(2, "pod"), 2).estimatedBytes()).isEqualTo(400);
     }
 
     @ParameterizedTest
     @CsvSource({"500, 2", "2000, 8", "100, 1"})
     void connectionsFollowTheBytesReallySeen(long bytesOfFirstQuarter, int connections) {
-        var table =
-                new TableRun(new Plan.Table(new TableRef("t", "t", 0), 0, 2000, 2, 4, "", List.of(), Optional.empty()));
+        var table = new TableRun(
+                new Plan.Table(new TableRef("t", "t", 0), 0, 2000, 2, 4, "", List.of(), Optional.empty(), ""));
         table.splits = queue(Collections.nCopies(20, 100L), 4, List.of());
 
-        finish(table.splits, table.splits.take(new Lane(1), 2), bytesOfFirstQuarter);
+        finish(table.splits, table.splits.take(new Lane(1, "pod"), 2), bytesOfFirstQuarter);
 
         assertThat(table.connectionsWanted(SIZING, 10)).isEqualTo(connections);
     }
