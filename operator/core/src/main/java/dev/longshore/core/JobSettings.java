@@ -63,6 +63,7 @@ public record JobSettings(
     public static JobSettings of(String namespace, String name, String owner, LoadJobSpec spec) {
         SourceSpec source = Fields.required("spec.source", spec.source());
         TargetSpec target = Fields.required("spec.target", spec.target());
+        Volumes.check(spec.executor());
         return new JobSettings(
                 namespace,
                 name,
