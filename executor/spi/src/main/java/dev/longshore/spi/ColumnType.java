@@ -5,8 +5,16 @@ package dev.longshore.spi;
  *
  * @param size bits of an integer or a float, digits of a decimal, characters of text or bytes; 0 for no limit
  * @param scale digits after the point, of a decimal with a size or of seconds
+ * @param notation whether its text is how a database writes values of another type, and so is parsed on the way in
  */
-public record ColumnType(Kind kind, int size, int scale) {
+public record ColumnType(Kind kind, int size, int scale, boolean notation) {
+    /** An array, a range or any other type that few databases have, which travels as the text that its own prints. */
+    public static final ColumnType NOTATION = new ColumnType(Kind.TEXT, 0, 0, true);
+
+    public ColumnType(Kind kind, int size, int scale) {
+        this(kind, size, scale, false);
+    }
+
     public enum Kind {
         BOOLEAN,
         INTEGER,
@@ -22,6 +30,7 @@ public record ColumnType(Kind kind, int size, int scale) {
         UUID,
         /** A signed length of time, without days or months. */
         SPAN,
+        /** Every value has as many as the size says, if there is one. */
         BITS,
         /** Each value has its own type: an integer, a float, text or bytes. */
         ANY,

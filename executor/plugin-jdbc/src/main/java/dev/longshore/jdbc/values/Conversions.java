@@ -1,17 +1,45 @@
 package dev.longshore.jdbc.values;
 
+import dev.longshore.spi.Column;
 import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.ColumnType.Kind;
 import dev.longshore.spi.ValueWriter;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Which types can take which, and the writer that checks each value on its way into a column. */
 public final class Conversions {
     private static final Set<Kind> NUMBERS = EnumSet.of(Kind.BOOLEAN, Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL);
 
+    private static final Set<Kind> CLOCKS = EnumSet.of(Kind.TIME, Kind.SPAN);
+    private static final Set<Kind> MOMENTS = EnumSet.of(Kind.TIMESTAMP, Kind.INSTANT);
+
+    /** Its zoned type ends in 2038, so it keeps instants in its unzoned one, as UTC. */
+    private static final String FAMILY_WITHOUT_ZONES = "mysql";
+
     private Conversions() {}
+
+    /** Whether some values of one column fit another that isn't encoded alike. */
+    public static boolean possible(Column source, Column target) {
+        ColumnType from = source.type();
+        ColumnType to = target.type();
+        if (to.notation()) {
+            // A parser rounds what was written for a finer type, and drops the parts that it has no place for.
+            return !from.notation()
+                    && (from.kind() == Kind.TEXT || from.kind() == Kind.ANY || CLOCKS.contains(from.kind()));
+        }
+        if (from.kind() == Kind.BITS && from.size() == 0) {
+            // Leading zeros count in these.
+            return to.kind() == Kind.TEXT || (to.kind() == Kind.BITS && to.size() == 0);
+        }
+        if (from.kind() != to.kind() && MOMENTS.contains(from.kind()) && MOMENTS.contains(to.kind())) {
+            return Stream.of(source, target)
+                    .anyMatch(column -> column.nativeType().family().equals(FAMILY_WITHOUT_ZONES));
+        }
+        return possible(from.kind(), to.kind());
+    }
 
     /** Whether some values of one kind fit the other. Whether each does is for {@link #into} to find. */
     public static boolean possible(Kind from, Kind to) {
@@ -22,6 +50,9 @@ public final class Conversions {
                 || from == Kind.ANY
                 || to == Kind.ANY
                 || (NUMBERS.contains(from) && NUMBERS.contains(to))
+                || (CLOCKS.contains(from) && CLOCKS.contains(to))
+                || (from == Kind.BITS && (NUMBERS.contains(to) || to == Kind.BYTES))
+                || (to == Kind.BITS && from != Kind.FLOAT && (NUMBERS.contains(from) || from == Kind.BYTES))
                 || (to == Kind.TEXT && from != Kind.BYTES)
                 || (from == Kind.TEXT && to != Kind.BYTES && !NUMBERS.contains(to));
     }
@@ -40,7 +71,9 @@ public final class Conversions {
             case TIME -> new Times.ToTime(type.scale(), encoder);
             case TIMESTAMP -> new Times.ToTimestamp(type.scale(), encoder);
             case INSTANT -> new Times.ToInstant(type.scale(), encoder);
-            case ANY, OTHER, SPAN, BITS -> encoder;
+            case SPAN -> new Times.ToSpan(type.scale(), encoder);
+            case BITS -> new Bits(type.size(), encoder);
+            case ANY, OTHER -> encoder;
         };
     }
 }

@@ -21,6 +21,11 @@ final class Numbers {
         }
 
         @Override
+        public void writeBits(String bits) {
+            writeDecimal(new BigDecimal(Bits.number(bits)));
+        }
+
+        @Override
         public void writeDouble(double value) {
             if (!Double.isFinite(value)) {
                 throw new UnfitValueException(Double.toString(value));
@@ -99,8 +104,9 @@ final class Numbers {
         @Override
         public void writeDecimal(BigDecimal value) {
             double converted = single ? value.floatValue() : value.doubleValue();
-            String readBack = single ? Float.toString((float) converted) : Double.toString(converted);
-            if (!Double.isFinite(converted) || new BigDecimal(readBack).compareTo(value) != 0) {
+
+            if (!Double.isFinite(converted)
+                    || Floats.shortest(converted, single).compareTo(value) != 0) {
                 throw tooPrecise();
             }
             encoder.writeDouble(converted);
@@ -129,7 +135,7 @@ final class Numbers {
         @Override
         public void writeDouble(double value) {
             if (Double.isFinite(value)) {
-                writeDecimal(BigDecimal.valueOf(value));
+                writeDecimal(Floats.shortest(value, false));
             } else {
                 encoder.writeDouble(value);
             }
@@ -145,7 +151,8 @@ final class Numbers {
         }
 
         private static boolean hasAtMost(long value, int digits) {
-            return digits > LONG_DIGITS || (digits >= 0 && value < tenToThe(digits) && value > -tenToThe(digits));
+            return digits > LONG_DIGITS
+                    || (digits >= 0 && value < Digits.tenToThe(digits) && value > -Digits.tenToThe(digits));
         }
 
         @Override

@@ -62,7 +62,12 @@ final class Strings {
 
         @Override
         public void writeDouble(double value) {
-            writeText(Double.toString(value));
+            writeText(Floats.text(value));
+        }
+
+        @Override
+        public void writeInvalidDate(String text) {
+            writeText(text);
         }
     }
 
@@ -80,6 +85,12 @@ final class Strings {
                 throw new UnfitValueException("over " + maxBytes + " bytes");
             }
             encoder.writeBytes(bytes, offset, length);
+        }
+
+        @Override
+        public void writeBits(String bits) {
+            byte[] bytes = Bits.bytes(bits);
+            writeBytes(bytes, 0, bytes.length);
         }
     }
 

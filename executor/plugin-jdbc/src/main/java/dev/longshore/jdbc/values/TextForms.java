@@ -2,6 +2,7 @@ package dev.longshore.jdbc.values;
 
 import dev.longshore.spi.ValueWriter;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -37,6 +38,16 @@ public interface TextForms extends ValueWriter {
     default void writeInstant(long epochSecond, int nano, int offsetSeconds) {
         ZoneOffset offset = ZoneOffset.ofTotalSeconds(offsetSeconds);
         writeText(Times.TIMESTAMP.format(LocalDateTime.ofEpochSecond(epochSecond, nano, offset)) + offset);
+    }
+
+    @Override
+    default void writeSpan(long seconds, int nanos) {
+        writeText(new Digits().span(Duration.ofSeconds(seconds, nanos)).toString());
+    }
+
+    @Override
+    default void writeBits(String bits) {
+        writeText(bits);
     }
 
     @Override

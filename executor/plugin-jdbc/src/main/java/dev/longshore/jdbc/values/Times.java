@@ -33,10 +33,15 @@ final class Times {
         ToTemporal(int scale, ValueWriter encoder) {
             super(encoder);
             this.scale = scale;
-            this.nanosPerStep = tenToThe(9 - scale);
+            this.nanosPerStep = Digits.tenToThe(9 - scale);
         }
 
         abstract void parse(String iso);
+
+        @Override
+        public final void writeInvalidDate(String text) {
+            encoder.writeInvalidDate(text);
+        }
 
         final void requireFit(long nanos) {
             if (nanos % nanosPerStep != 0) {
@@ -96,6 +101,37 @@ final class Times {
             requireFit(nanoOfDay);
             encoder.writeTime(nanoOfDay);
         }
+
+        @Override
+        public void writeSpan(long seconds, int nanos) {
+            Duration span = Duration.ofSeconds(seconds, nanos);
+            if (span.isNegative() || span.compareTo(Duration.ofDays(1)) > 0) {
+                throw new UnfitValueException("a length of time that is no time of day");
+            }
+            writeTime(span.toNanos());
+        }
+    }
+
+    static final class ToSpan extends ToTemporal {
+        ToSpan(int scale, ValueWriter encoder) {
+            super(scale, encoder);
+        }
+
+        @Override
+        void parse(String text) {
+            Spans.write(Spans.parse(text), this);
+        }
+
+        @Override
+        public void writeTime(long nanoOfDay) {
+            Spans.write(Duration.ofNanos(nanoOfDay), this);
+        }
+
+        @Override
+        public void writeSpan(long seconds, int nanos) {
+            requireFit(nanos);
+            encoder.writeSpan(seconds, nanos);
+        }
     }
 
     static final class ToTimestamp extends ToTemporal {
@@ -117,6 +153,11 @@ final class Times {
             requireFit(nano);
             encoder.writeTimestamp(epochSecond, nano);
         }
+
+        @Override
+        public void writeInstant(long epochSecond, int nano, int offsetSeconds) {
+            writeTimestamp(epochSecond, nano);
+        }
     }
 
     static final class ToInstant extends ToTemporal {
@@ -135,6 +176,11 @@ final class Times {
         public void writeInstant(long epochSecond, int nano, int offsetSeconds) {
             requireFit(nano);
             encoder.writeInstant(epochSecond, nano, offsetSeconds);
+        }
+
+        @Override
+        public void writeTimestamp(long epochSecond, int nano) {
+            writeInstant(epochSecond, nano, 0);
         }
     }
 }

@@ -1,0 +1,132 @@
+package dev.longshore.jdbc.mysql;
+
+import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.Layout;
+import dev.longshore.jdbc.engine.TargetColumn;
+import dev.longshore.protocol.Split;
+import dev.longshore.spi.ColumnType.Kind;
+import dev.longshore.spi.UnfitValueException;
+import java.io.InputStream;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Runs the statements that fill one table, and fails on any value or row that the server didn't take as it was. */
+final class LoadDataStatements {
+    private static final int DUPLICATE_KEY = 1062;
+    private static final int UNSAFE_FOR_STATEMENT_LOG = 1592;
+    private static final Pattern PLACE = Pattern.compile("(?s)(.*) at row (\\d+)");
+
+    private final Database database;
+    private final Layout layout;
+    private long rows;
+
+    LoadDataStatements(Database database, Layout layout) {
+        this.database = database;
+        this.layout = layout;
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    String insertInto(String table) {
+        return "INSERT INTO " + database.qualify(table) + " ("
+                + database.quoteAll(layout.columns().stream().map(TargetColumn::name)) + ") VALUES ";
+    }
+
+    /** The stream is binary, so that no byte is read as part of a character. Text that isn't stored as UTF-8 is converted. */
+    String loadInto(String table) {
+        List<String> fields = new ArrayList<>();
+        List<String> conversions = new ArrayList<>();
+        for (TargetColumn column : layout.columns()) {
+            Kind kind = column.column().type().kind();
+            String name = database.quote(column.name());
+            if ((kind == Kind.TEXT || kind == Kind.UUID)
+                    && !MysqlType.of(column.column()).storesUtf8()) {
+                String variable = "@longshore_" + fields.size();
+                fields.add(variable);
+                conversions.add(name + " = CONVERT(" + variable + " USING utf8mb4)");
+            } else {
+                fields.add(name);
+            }
+        }
+        return "LOAD DATA LOCAL INFILE 'longshore' INTO TABLE " + database.qualify(table) + " CHARACTER SET binary ("
+                + String.join(", ", fields) + ")"
+                + (conversions.isEmpty() ? "" : " SET " + String.join(", ", conversions));
+    }
+
+    /**
+     * @param content what the driver sends in place of any file that the server asks for
+     * @param sentRows asked once the statement has ended
+     */
+    void run(String sql, InputStream content, LongSupplier sentRows) throws SQLException {
+        try (Statement statement = database.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(content);
+            long taken;
+            try {
+                taken = statement.executeLargeUpdate(sql);
+            } catch (SQLException e) {
+                throw placed(e);
+            }
+            requireNoWarning(statement);
+            if (taken != sentRows.getAsLong()) {
+                throw new SQLException("it took " + taken + " of " + sentRows.getAsLong() + " rows", "22000");
+            }
+            rows += taken;
+        }
+    }
+
+    void set(String assignment, InputStream value) throws SQLException {
+        try (PreparedStatement statement = database.connection().prepareStatement("SET " + assignment)) {
+            statement.setBinaryStream(1, value);
+            statement.execute();
+            requireNoWarning(statement);
+        }
+    }
+
+    /** Under LOCAL the server turns errors into warnings, whatever the SQL mode. */
+    private void requireNoWarning(Statement statement) throws SQLException {
+        int unexplained = database.connection()
+                .unwrap(org.mariadb.jdbc.Connection.class)
+                .getContext()
+                .getWarning();
+        for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+            int code = warning.getErrorCode();
+            if (code != UNSAFE_FOR_STATEMENT_LOG) {
+                throw placed(new SQLException(warning.getMessage(), code == DUPLICATE_KEY ? "23000" : "22000", code));
+            }
+            unexplained--;
+        }
+        if (unexplained > 0) {
+            throw new SQLException("it warned of a changed value, and max_error_count hides which", "22000");
+        }
+    }
+
+    /** The server counts rows within the statement. An error that names none is returned as it is. */
+    private SQLException placed(SQLException error) {
+        Matcher place = PLACE.matcher(String.valueOf(error.getMessage()));
+        if (error.getErrorCode() != DUPLICATE_KEY && place.matches()) {
+            for (int i = 0; i < layout.columns().size(); i++) {
+                String name = layout.columns().get(i).name();
+                if (place.group(1).endsWith("'" + name + "'") || place.group(1).endsWith("`" + name + "`")) {
+                    throw new UnfitValueException(
+                                    "a value that the server turned down with error " + error.getErrorCode())
+                            .at(
+                                    layout.name(),
+                                    layout.source(i).name(),
+                                    rows + Long.parseLong(place.group(2)),
+                                    Split.WHOLE);
+                }
+            }
+        }
+        return error;
+    }
+}

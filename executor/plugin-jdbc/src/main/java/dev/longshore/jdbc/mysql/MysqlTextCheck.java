@@ -1,0 +1,78 @@
+package dev.longshore.jdbc.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.longshore.jdbc.values.JsonDocuments;
+import dev.longshore.jdbc.values.Utf8;
+import dev.longshore.spi.Column;
+import dev.longshore.spi.UnfitValueException;
+import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** What a text column would strip, reorder, normalize or be unable to spell. */
+final class MysqlTextCheck {
+    /** The server's latin1 is Windows-1252, with control characters in that one's five gaps. */
+    private static final String LATIN1_EXTRAS = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
+
+    private final MysqlType type;
+    private final List<String> labels;
+    private final boolean stripsSpaces;
+    private final boolean json;
+    private final int maxBytes;
+    private final @Nullable IntPredicate repertoire;
+
+    MysqlTextCheck(MysqlType type, Column source) {
+        this.type = type;
+        this.labels = type.is("enum", "set") ? type.labels() : List.of();
+        // Spaces that only pad a fixed-length source column are no part of its values.
+        this.stripsSpaces =
+                type.is("char") && !source.nativeType().declared().matches("(?i)(character|char|bpchar)\\(.*");
+        this.json = type.is("json");
+        this.maxBytes = type.storesUtf8() ? type.largeBytes() : Integer.MAX_VALUE;
+        this.repertoire = switch (type.charset()) {
+            case "ascii" -> character -> character < 0x80;
+            case "latin1" ->
+                character -> character < 0x80
+                        || (character >= 0xA0 && character <= 0xFF)
+                        || LATIN1_EXTRAS.indexOf(character) >= 0;
+            case "utf8", "utf8mb3", "ucs2" -> Character::isBmpCodePoint;
+            // The server warns of what any other character set lacks.
+            default -> null;
+        };
+    }
+
+    void requireFit(byte[] utf8, int offset, int length) {
+        if (length > maxBytes) {
+            throw new UnfitValueException("text of over " + maxBytes + " bytes");
+        }
+        if (stripsSpaces && length > 0 && utf8[offset + length - 1] == ' ') {
+            throw new UnfitValueException("text that ends in a space");
+        }
+        if (repertoire != null && !Utf8.allMatch(utf8, offset, length, repertoire)) {
+            throw new UnfitValueException("a character that " + type.charset() + " lacks");
+        }
+        if (json) {
+            JsonDocuments.requireKeptWithDoubles(utf8, offset, length);
+        }
+        if (!labels.isEmpty() && !isMember(new String(utf8, offset, length, UTF_8))) {
+            throw new UnfitValueException("text that the " + type.name() + " doesn't list in that spelling and order");
+        }
+    }
+
+    /** The server would also take another letter case, a member's number, and a set in any order. */
+    private boolean isMember(String value) {
+        if (type.is("enum")) {
+            return labels.contains(value);
+        }
+        int previous = -1;
+        for (String member : value.isEmpty() ? new String[0] : value.split(",", -1)) {
+            int position = labels.indexOf(member);
+            if (position <= previous) {
+                return false;
+            }
+            previous = position;
+        }
+        return true;
+    }
+}
