@@ -10,7 +10,10 @@ package dev.longshore.protocol;
 public record ColumnRule(Origin origin, String text, String as, String type) {
     public enum Origin {
         NAME,
+        /** A constant that is a number or a boolean if it is written like one. */
         VALUE,
+        /** A constant that is text whatever it looks like. */
+        TEXT,
         EXPRESSION
     }
 }

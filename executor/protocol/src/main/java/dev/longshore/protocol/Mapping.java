@@ -1,6 +1,7 @@
 package dev.longshore.protocol;
 
 import java.util.List;
+import java.util.Locale;
 
 /**
  * The rules for every table of a job.
@@ -21,7 +22,15 @@ public record Mapping(
     public enum NameCase {
         PRESERVE,
         LOWER,
-        UPPER
+        UPPER;
+
+        public String apply(String name) {
+            return switch (this) {
+                case PRESERVE -> name;
+                case LOWER -> name.toLowerCase(Locale.ROOT);
+                case UPPER -> name.toUpperCase(Locale.ROOT);
+            };
+        }
     }
 
     public record TypeRule(String from, String to) {}
@@ -33,5 +42,9 @@ public record Mapping(
         types = List.copyOf(types);
         columns = List.copyOf(columns);
         addColumns = List.copyOf(addColumns);
+    }
+
+    public Mapping withColumns(List<Mask> masks, List<ColumnRule> added) {
+        return new Mapping(tableName, nameCase, types, masks, added, nullInvalidDates, stripNulBytes);
     }
 }

@@ -1,7 +1,13 @@
 package dev.longshore.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Which of a table's rows and columns are read. The SQL is the source's.
@@ -13,7 +19,25 @@ public record ReadRule(String query, String where, List<ColumnRule> columns, Opt
     public static final ReadRule ALL = new ReadRule("", "", List.of(), Optional.empty());
 
     /** @param lookback as written; empty for the column type's default */
-    public record Incremental(String column, String lookback) {}
+    public record Incremental(String column, String lookback) {
+        private static final Pattern NUMBER = Pattern.compile("[0-9]{1,20}(\\.[0-9]{1,10})?");
+        private static final Pattern DURATION = Pattern.compile(
+                "(?i)(?=.)(?:([0-9]{1,5})d)?((?:[0-9]{1,6}h)?(?:[0-9]{1,8}m)?(?:[0-9]{1,9}(?:\\.[0-9]{1,3})?s)?)");
+
+        /** The lookback, if it is a number. */
+        public Optional<BigDecimal> number() {
+            return Optional.of(lookback).filter(NUMBER.asMatchPredicate()).map(BigDecimal::new);
+        }
+
+        /** The lookback, if it is 0 or has days, hours, minutes and seconds, as in {@code 1h30m}. */
+        public Optional<Duration> duration() {
+            Matcher parts = DURATION.matcher(lookback.equals("0") ? "0s" : lookback);
+            return parts.matches()
+                    ? Optional.of(Duration.parse("P" + requireNonNullElse(parts.group(1), "0") + "DT"
+                            + (parts.group(2).isEmpty() ? "0s" : parts.group(2))))
+                    : Optional.empty();
+        }
+    }
 
     public ReadRule {
         columns = List.copyOf(columns);

@@ -38,7 +38,7 @@ final class Inspection {
     Outcome.Inspected run(boolean explain) {
         Source source = sessions.source.get(meter);
         List<Relation> inSource = source.list();
-        List<TableRef> tables = TableSelection.choose(job.tables(), inSource);
+        List<TableRef> tables = TableSelection.choose(job.tables(), job.mapping(), new Params(job.params()), inSource);
         Target target = sessions.target.get(meter);
         var ties = new ForeignKeyTies(tables, inSource, target.list());
         Set<String> published =
@@ -58,7 +58,8 @@ final class Inspection {
                         described, job.tables().get(table.rule()).split());
                 // A table that an earlier attempt published holds rows, for which Create would refuse it.
                 if (!published.contains(table.target())) {
-                    statements = target.check(rules.toStage(table, described), targets);
+                    statements = new ArrayList<>(explain ? reading(source.statement(described)) : List.of());
+                    statements.addAll(target.check(rules.toCheck(table, described), targets));
                 }
             } catch (RuntimeException e) {
                 if (sessions.anyBroken() || !concernsOneTable(e)) {
@@ -81,5 +82,10 @@ final class Inspection {
 
     private static boolean concernsOneTable(RuntimeException e) {
         return !(e instanceof LoadException known) || known.failure().reason().recovery() == Reason.Recovery.FAIL_TABLE;
+    }
+
+    /** Marked, since the other statements are the target's. */
+    private static List<String> reading(String select) {
+        return select.isEmpty() ? List.of() : List.of("/* source */ " + select);
     }
 }

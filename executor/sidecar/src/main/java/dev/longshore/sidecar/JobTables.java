@@ -1,22 +1,31 @@
 package dev.longshore.sidecar;
 
 import dev.longshore.protocol.JobDefinition;
+import dev.longshore.protocol.Mapping;
+import dev.longshore.protocol.ReadRule;
 import dev.longshore.protocol.Split;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
 import dev.longshore.spi.Feed;
+import dev.longshore.spi.Increment;
+import dev.longshore.spi.Output;
+import dev.longshore.spi.Progression;
 import dev.longshore.spi.Selection;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.SourceTable;
 import dev.longshore.spi.Target;
 import dev.longshore.spi.TargetTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What a job's rules make of each of its tables: what the source reads, and what the target is told. */
 final class JobTables {
     private final JobDefinition job;
     private final Source source;
-
-    @SuppressWarnings("UnusedVariable")
     private final Target target;
 
     JobTables(JobDefinition job, Source source, Target target) {
@@ -25,19 +34,84 @@ final class JobTables {
         this.target = target;
     }
 
+    /** Of an incremental table, the rows from the target's watermark on. */
     SourceTable describe(TableRef table) {
-        return source.describe(Selection.of(table.source()));
+        SourceTable described = source.describe(selection(table));
+        if (described.selection().read().incremental().isEmpty()) {
+            return described;
+        }
+        Progression progression = source.progression(described);
+        return described.since(progression, target.watermark(table.target(), progression.key()));
     }
 
-    /** For checking, staging or loading it whole. */
+    private Selection selection(TableRef table) {
+        String field = "spec.tables[" + table.rule() + "]";
+        Params params = new Params(job.params()).withTable(table.source());
+        ReadRule read = job.tables().get(table.rule()).read();
+        Mapping mapping = job.mapping();
+        List<Mapping.Mask> masks = new ArrayList<>();
+        for (Mapping.Mask mask : mapping.columns()) {
+            masks.add(new Mapping.Mask(
+                    params.name("spec.mapping.columns[" + masks.size() + "].match", mask.match()), mask.expression()));
+        }
+        return new Selection(
+                table.source(),
+                field,
+                new ReadRule(
+                        read.query(),
+                        read.where(),
+                        params.columns(field + ".columns", read.columns()),
+                        read.incremental()),
+                mapping.withColumns(masks, params.columns("spec.mapping.addColumns", mapping.addColumns())));
+    }
+
+    /** For checking it. The watermark stays where it is, since finding the next may scan the table. */
+    TargetTable toCheck(TableRef table, SourceTable described) {
+        return withExtras(table, described, described::watermark);
+    }
+
+    /** For staging it or loading it whole, under the snapshot and before a row is read. */
     TargetTable toStage(TableRef table, SourceTable described) {
-        return toWrite(table, described);
+        return withExtras(table, described, () -> source.highest(described));
     }
 
     /** For a split of a table that is staged. Asks neither database. */
     TargetTable toWrite(TableRef table, SourceTable described) {
+        return targetTable(table, described, TargetTable.Extras.NONE);
+    }
+
+    private TargetTable withExtras(TableRef table, SourceTable described, Supplier<Optional<String>> nextWatermark) {
+        Map<String, String> unchanged = described.unchanged();
+        Optional<Increment> increment = described
+                .progression()
+                .map(progression -> new Increment(
+                        progression.key(),
+                        unchanged.getOrDefault(progression.column(), ""),
+                        described.watermark(),
+                        nextWatermark.get()));
+        return targetTable(
+                table,
+                described,
+                new TargetTable.Extras(
+                        types(described), source.blueprint(described).renamed(unchanged), increment));
+    }
+
+    private Map<String, String> types(SourceTable described) {
+        Map<String, String> types = new HashMap<>();
+        for (int i = 0; i < described.outputs().size(); i++) {
+            Output output = described.outputs().get(i);
+            String declared = described.shape().columns().get(i).nativeType().declared();
+            Optional.of(output.type())
+                    .filter(type -> !type.isEmpty())
+                    .or(() -> TypeRules.apply(job.mapping().types(), declared))
+                    .ifPresent(type -> types.put(output.name(), type));
+        }
+        return types;
+    }
+
+    private TargetTable targetTable(TableRef table, SourceTable described, TargetTable.Extras extras) {
         TableRule rule = job.tables().get(table.rule());
-        return new TargetTable(table.target(), described.shape(), rule.mode(), rule.write());
+        return new TargetTable(table.target(), described.shape(), rule.mode(), rule.write(), extras);
     }
 
     Feed feed(SourceTable table, Split split, TaskMeter meter) {

@@ -3,11 +3,13 @@ package dev.longshore.sidecar;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.longshore.protocol.Mapping;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
 import dev.longshore.spi.Relation;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -31,7 +33,7 @@ class TableSelectionTest {
     }
 
     private static List<TableRef> choose(TableRule... rules) {
-        return TableSelection.choose(List.of(rules), SOURCE);
+        return TableSelection.choose(List.of(rules), Mapping.NONE, new Params(Map.of()), SOURCE);
     }
 
     @Test

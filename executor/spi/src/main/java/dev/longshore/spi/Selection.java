@@ -1,12 +1,53 @@
 package dev.longshore.spi;
 
+import dev.longshore.protocol.Glob;
+import dev.longshore.protocol.Mapping;
+import dev.longshore.protocol.ReadRule;
+import java.util.Optional;
+
 /**
- * What to read from a source.
+ * What to read from a source. Params are filled in already in names and constants, but not in SQL.
  *
- * @param name of a table or view
+ * @param name of a table or view, or what messages call a query
+ * @param field the entry that {@code read} comes from, such as {@code spec.tables[2]}
  */
-public record Selection(String name) {
+public record Selection(String name, String field, ReadRule read, Mapping mapping) {
+    /** A rule of {@code mapping.columns}, with its place in the manifest. */
+    public record Mask(String field, String expression) {
+        public boolean drops() {
+            return expression.isEmpty();
+        }
+    }
+
+    /** All of a table, as it is. */
     public static Selection of(String name) {
-        return new Selection(name);
+        return new Selection(name, "spec.tables", ReadRule.ALL, Mapping.NONE);
+    }
+
+    public boolean isQuery() {
+        return !read.query().isEmpty();
+    }
+
+    /** The first rule that matches the column. Letter case never matters here, since a miss would be a leak. */
+    public Optional<Mask> maskOf(String column) {
+        for (int i = 0; i < mapping.columns().size(); i++) {
+            Mapping.Mask rule = mapping.columns().get(i);
+            if (Glob.matches(fold(rule.match()), fold(column))) {
+                return Optional.of(new Mask("spec.mapping.columns[" + i + "]", rule.expression()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    public boolean drops(String column) {
+        return maskOf(column).filter(Mask::drops).isPresent();
+    }
+
+    /** Letter by letter, since the dotted I and the final sigma have no single lower case. */
+    private static String fold(String name) {
+        var folded = new StringBuilder();
+        name.codePoints()
+                .forEach(letter -> folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(letter))));
+        return folded.toString();
     }
 }

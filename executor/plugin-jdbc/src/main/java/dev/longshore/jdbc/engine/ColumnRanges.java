@@ -5,10 +5,12 @@ import dev.longshore.protocol.Split;
 import dev.longshore.protocol.SplitRule;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.SourceTable;
+import dev.longshore.spi.TableShape;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Cuts a table into ranges of one column, and selects a split's rows. Every bound is a value that the source sampled,
@@ -52,15 +54,15 @@ public final class ColumnRanges {
     }
 
     /** Refuses a column that the source can't sort and compare. Reads no row. */
-    public void requireOrdered(SourceTable table, Column column) throws SQLException {
+    public void requireOrdered(SourceQuery query, Column column) throws SQLException {
         String value = dialect.comparable(column);
         try {
-            database.execute("SELECT " + value + " FROM " + database.qualify(table.name()) + " WHERE " + value
-                    + " >= NULL AND " + value + " < NULL ORDER BY 1 LIMIT 0");
+            database.execute("SELECT " + value + " FROM " + query.relation() + " WHERE " + value + " >= NULL AND "
+                    + value + " < NULL ORDER BY 1 LIMIT 0");
         } catch (SQLException e) {
             if (dialect.meansUnordered(e)) {
                 throw SplitColumn.refused(
-                        table,
+                        query.table(),
                         column.name(),
                         "its type " + column.nativeType().declared() + " has no order; choose another split.column");
             }
@@ -90,16 +92,24 @@ public final class ColumnRanges {
             int slices)
             throws SQLException {
         record Row(boolean missing, Sample.Mark mark, long total) {}
-        List<Row> rows = database.query(
+        // The account may have no right to read the others.
+        Set<String> loaded = table.unchanged().keySet();
+        List<Column> weighed = table.base().columns().stream()
+                .filter(each -> each.equals(column) || loaded.contains(each.name()))
+                .toList();
+        List<Row> rows = database.firstRows(
                 MARKS.formatted(
                         dialect.comparable(column),
-                        strategy == SplitRule.Strategy.COUNT ? "1" : dialect.rowBytes(table.shape()),
+                        strategy == SplitRule.Strategy.COUNT
+                                ? "1"
+                                : dialect.rowBytes(new TableShape(weighed, List.of())),
                         sampledRows,
                         position(column, strategy).orElse("0"),
                         slices,
                         dialect.text(column, "v"),
                         MAX_BOUND_CHARACTERS,
                         slices * STEPS_PER_SLICE),
+                Integer.MAX_VALUE,
                 row -> new Row(
                         row.getBoolean(1),
                         new Sample.Mark(
@@ -119,23 +129,23 @@ public final class ColumnRanges {
                         .sum(),
                 rows.get(0).total());
         // NOT NULL alone is no proof: it may never have been validated, or not hold in an heir.
-        boolean neverNull = !column.nullable() && table.shape().primaryKey().contains(column.name());
+        boolean neverNull = !column.nullable() && table.base().primaryKey().contains(column.name());
         return sample.cut(column.name(), !neverNull, estimatedBytes, slices);
     }
 
-    /** A WHERE clause, or nothing for the whole table. */
-    public String where(SourceTable table, Split split) {
+    /** Empty for the whole table. */
+    public String condition(SourceTable table, Split split) {
         Column column = SplitColumn.named(table, split.column());
         String value = dialect.comparable(column);
         List<String> limits = new ArrayList<>();
         split.lower().ifPresent(bound -> limits.add(value + " >= " + dialect.literal(column, bound)));
         split.upper().ifPresent(bound -> limits.add(value + " < " + dialect.literal(column, bound)));
         if (!split.values()) {
-            return " WHERE " + value + " IS NULL";
+            return value + " IS NULL";
         }
         if (limits.isEmpty()) {
-            return split.nulls() ? "" : " WHERE " + value + " IS NOT NULL";
+            return split.nulls() ? "" : value + " IS NOT NULL";
         }
-        return " WHERE " + String.join(" AND ", limits) + (split.nulls() ? " OR " + value + " IS NULL" : "");
+        return String.join(" AND ", limits) + (split.nulls() ? " OR " + value + " IS NULL" : "");
     }
 }

@@ -27,4 +27,14 @@ public interface RangeDialect {
 
     /** Whether the error says that a type has no order. */
     boolean meansUnordered(SQLException error);
+
+    /** A condition that about this fraction of all rows meet. */
+    default String byChance(double fraction) {
+        return "RAND() < " + fraction;
+    }
+
+    /** A query for the name and the definition of each view that a user's SQL might name. */
+    default String viewsQuery() {
+        return "SELECT TABLE_NAME, VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA <> 'sys'";
+    }
 }

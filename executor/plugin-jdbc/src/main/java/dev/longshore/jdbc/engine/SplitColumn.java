@@ -5,35 +5,40 @@ import dev.longshore.protocol.SplitRule;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.SourceTable;
-import java.util.List;
 import java.util.Optional;
 
-/** Finds the column that a rule cuts a table by. */
+/** Finds the column that a rule cuts a table by, and what rules out cutting in any database. */
 public final class SplitColumn {
     private SplitColumn() {}
 
     /** The column that the rule names, or else the key's leading one. Refuses a name that the table lacks. */
     public static Optional<Column> of(SourceTable table, SplitRule rule) {
         return rule.column().isEmpty()
-                ? table.shape().primaryKey().stream().findFirst().map(key -> named(table, key))
+                ? table.base().primaryKey().stream().findFirst().map(key -> named(table, key))
                 : Optional.of(named(table, rule.column()));
     }
 
-    /** Spelt exactly so, or else the one column that differs only in letter case. */
+    /** Why the table can't be cut into ranges of what {@link #of} found. */
+    public static Optional<String> obstacle(SourceTable table, Optional<Column> column) {
+        if (column.isEmpty()) {
+            return Optional.of("it has no primary key and split.column names no column");
+        }
+        // Bounds are values of the column, and are stored outside the source.
+        return table.selection()
+                .maskOf(column.get().name())
+                .map(mask ->
+                        mask.field() + " hides " + column.get().name() + " and split.column names no other column");
+    }
+
+    /** Why the table can't be cut in any way, if its expressions or this doubt about its rows say so. */
+    public static Optional<String> unrepeatable(SourceQuery query, Optional<String> doubt) {
+        return query.computesAcrossRows()
+                ? Optional.of("an expression uses a window function, which must see all rows")
+                : doubt.map(cause -> "its rows depend on " + cause + " and could differ between readers");
+    }
+
     static Column named(SourceTable table, String name) {
-        List<Column> alike = table.shape().columns().stream()
-                .filter(column -> column.name().equalsIgnoreCase(name))
-                .toList();
-        return alike.stream()
-                .filter(column -> alike.size() == 1 || column.name().equals(name))
-                .findFirst()
-                .orElseThrow(
-                        () -> refused(
-                                table,
-                                name,
-                                alike.isEmpty()
-                                        ? "it has no such column; correct split.column"
-                                        : "several of its columns differ from that only in letter case; spell split.column as one of them"));
+        return table.baseColumn(name, "split.column", why -> refused(table, name, why));
     }
 
     static LoadException refused(SourceTable table, String column, String why) {

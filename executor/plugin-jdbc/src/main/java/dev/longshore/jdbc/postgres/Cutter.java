@@ -2,6 +2,7 @@ package dev.longshore.jdbc.postgres;
 
 import dev.longshore.jdbc.engine.ColumnRanges;
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.SourceQuery;
 import dev.longshore.jdbc.engine.SplitColumn;
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Split;
@@ -14,11 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Sizes a relation, and chooses between page ranges, ranges of a column and one reader. */
 final class Cutter {
     private static final int FIRST_VERSION_WITH_PAGE_RANGES = 14;
     private static final int ROWS_FOR_WIDTH = 1000;
+    private static final Pattern PLANNED_ROWS = Pattern.compile("\\(cost=\\S+ rows=(\\d+)");
 
     /** Rows of one page tend to have neighbouring values, so pages are what a sample needs enough of. */
     private static final int SAMPLED_PAGES_PER_SLICE = 64;
@@ -32,8 +35,9 @@ final class Cutter {
     /**
      * @param parts empty for a view or a foreign table
      * @param units what a sample is drawn from: pages, or groups of {@link #ROWS_PER_PAGE} rows
+     * @param share of the parts that {@code bytes} stands for
      */
-    private record Size(long bytes, long units, List<SourceCatalog.Storage> parts) {
+    private record Size(long bytes, long units, List<SourceCatalog.Storage> parts, double share) {
         boolean heap() {
             return !parts.isEmpty() && parts.stream().allMatch(SourceCatalog.Storage::heap);
         }
@@ -55,93 +59,123 @@ final class Cutter {
         this.ranges = new ColumnRanges(database, new PostgresRanges(database));
     }
 
-    Estimate estimate(SourceCatalog.Found found, SplitRule rule) throws SQLException {
-        return choose(found, size(found), rule).estimate();
+    Estimate estimate(SourceCatalog.Found found, SourceQuery query, SplitRule rule) throws SQLException {
+        return choose(found, query, size(found, query), rule).estimate();
     }
 
-    Cut cut(SourceCatalog.Found found, SplitRule rule, int slices) throws SQLException {
-        Size size = size(found);
-        Choice choice = choose(found, size, rule);
+    Cut cut(SourceCatalog.Found found, SourceQuery query, SplitRule rule, int slices) throws SQLException {
+        Size size = size(found, query);
+        Choice choice = choose(found, query, size, rule);
         if (slices <= 1 || !choice.estimate().splittable()) {
             return Cut.whole(size.bytes());
         }
         return choice.column().isEmpty()
-                ? PageRanges.cut(size.parts(), slices)
+                ? PageRanges.cut(size.parts(), slices, size.share())
                 : ranges.cut(
-                        table(found),
+                        query.table(),
                         choice.column().get(),
                         rule.strategy(),
-                        sample(found, choice.column().get(), size, slices),
+                        sample(query, choice.column().get(), size, slices),
                         size.bytes(),
                         slices);
     }
 
-    /** A WHERE clause, or nothing for the whole table. */
-    String where(SourceCatalog.Found found, Split split) {
+    /** Empty for the whole table. */
+    String condition(SourceTable table, Split split) {
         return switch (split.method()) {
-            case PAGES -> PageRanges.where(split);
-            case COLUMN -> ranges.where(table(found), split);
+            case PAGES -> PageRanges.condition(split);
+            case COLUMN -> ranges.condition(table, split);
         };
     }
 
-    private Choice choose(SourceCatalog.Found found, Size size, SplitRule rule) throws SQLException {
-        Optional<Column> column = SplitColumn.of(table(found), rule);
+    private Choice choose(SourceCatalog.Found found, SourceQuery query, Size size, SplitRule rule) throws SQLException {
+        Optional<Column> column = SplitColumn.of(query.table(), rule);
         boolean pages = rule.strategy() == SplitRule.Strategy.AUTO
                 && size.heap()
                 && database.connection().getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_PAGE_RANGES;
         if (column.isPresent() && (!pages || !rule.column().isEmpty())) {
-            ranges.requireOrdered(table(found), column.get());
+            ranges.requireOrdered(query, column.get());
         }
-        if (pages) {
-            return new Choice(new Estimate(size.bytes(), true, "page ranges"), Optional.empty());
+        Optional<String> doubt = Repeatability.doubt(database, query);
+        if (doubt.isEmpty() && !pages) {
+            doubt = Repeatability.doubt(database, found);
         }
-        Optional<String> doubt = Repeatability.doubt(database, found);
-        if (doubt.isPresent()) {
-            return oneReader(size, "its rows depend on " + doubt.get() + " and could differ between readers");
+        Optional<String> obstacle = SplitColumn.unrepeatable(query, doubt)
+                .or(() -> pages ? Optional.empty() : SplitColumn.obstacle(query.table(), column));
+        if (obstacle.isPresent()) {
+            return new Choice(Estimate.oneReader(size.bytes(), obstacle.get()), Optional.empty());
         }
-        if (column.isEmpty()) {
-            return oneReader(size, "it has no primary key and split.column names no column");
-        }
-        return new Choice(new Estimate(size.bytes(), true, ranges.note(column.get(), rule.strategy())), column);
+        return pages
+                ? new Choice(new Estimate(size.bytes(), true, "page ranges"), Optional.empty())
+                : new Choice(
+                        new Estimate(size.bytes(), true, ranges.note(column.orElseThrow(), rule.strategy())), column);
     }
 
-    private static Choice oneReader(Size size, String why) {
-        return new Choice(Estimate.oneReader(size.bytes(), why), Optional.empty());
-    }
-
-    private Size size(SourceCatalog.Found found) throws SQLException {
+    private Size size(SourceCatalog.Found found, SourceQuery query) throws SQLException {
         if (found.kind() != 'v' && found.kind() != 'f') {
             List<SourceCatalog.Storage> parts = catalog.storage(found);
+            double share = query.filtered() ? scannedShare(query) : 1;
             return new Size(
-                    parts.stream().mapToLong(SourceCatalog.Storage::bytes).sum(),
+                    (long) (share
+                            * parts.stream()
+                                    .mapToLong(SourceCatalog.Storage::bytes)
+                                    .sum()),
                     parts.stream().mapToLong(SourceCatalog.Storage::pages).sum(),
-                    parts);
+                    parts,
+                    share);
         }
-        Size size = viewSizes.get(found.name());
+        String select = query.select("");
+        Size size = viewSizes.get(select);
         if (size == null) {
-            long rows = database.number("SELECT count(*) FROM " + GivingWay.around("SELECT true FROM " + found.from()));
-            long width = database.number("SELECT avg(pg_column_size(sample.*))::bigint FROM (SELECT * FROM "
-                    + GivingWay.around("SELECT * FROM " + found.from()) + " LIMIT " + ROWS_FOR_WIDTH + ") sample");
-            size = new Size(rows * width, rows / ROWS_PER_PAGE, List.of());
-            viewSizes.put(found.name(), size);
+            long rows = database.count(GivingWay.around("SELECT true FROM " + query.rows("")));
+            long width = database.numbers("SELECT avg(pg_column_size(sample.*))::bigint FROM (SELECT * FROM "
+                            + GivingWay.around(select) + " LIMIT " + ROWS_FOR_WIDTH + ") sample")
+                    .get(0);
+            size = new Size(rows * width, rows / ROWS_PER_PAGE, List.of(), 1);
+            viewSizes.put(select, size);
         }
         return size;
     }
 
-    private String sample(SourceCatalog.Found found, Column column, Size size, int slices) {
+    /**
+     * By the planner. A filter that no index serves leaves the size as it is: the source still reads every page, and splits
+     * keep each of its scans and locks short.
+     */
+    private double scannedShare(SourceQuery query) throws SQLException {
+        String filtered = plan(query.rows(""));
+        return filtered.contains("Seq Scan")
+                ? 1
+                : Math.min(1, plannedRows(filtered) / plannedRows(plan(query.relation())));
+    }
+
+    private String plan(String rows) throws SQLException {
+        return String.join(
+                "\n", database.firstRows("EXPLAIN SELECT FROM " + rows, Integer.MAX_VALUE, row -> row.getString(1)));
+    }
+
+    /** The first line is that of the limit which {@link Database#firstRows} adds. */
+    private static double plannedRows(String plan) {
+        return Math.max(
+                1,
+                PLANNED_ROWS
+                        .matcher(plan)
+                        .results()
+                        .skip(1)
+                        .mapToDouble(rows -> Double.parseDouble(rows.group(1)))
+                        .findFirst()
+                        .orElse(1));
+    }
+
+    private String sample(SourceQuery query, Column column, Size size, int slices) {
         String givingWay = GivingWay.condition(database.quote(column.name()));
         long wanted = Math.max(MIN_SAMPLED_PAGES, Math.min(MAX_SAMPLED_PAGES, (long) slices * SAMPLED_PAGES_PER_SLICE));
         if (size.units() <= wanted) {
-            return found.from() + " WHERE " + givingWay;
+            return query.rows(givingWay);
         }
         double fraction = (double) wanted / size.units();
-        return found.from()
-                + (size.heap()
-                        ? " TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (0) WHERE " + givingWay
-                        : " WHERE CASE WHEN " + givingWay + " THEN random() < " + fraction + " END");
-    }
-
-    private static SourceTable table(SourceCatalog.Found found) {
-        return new SourceTable(found.name(), found.shape());
+        return size.heap()
+                ? query.relation() + " TABLESAMPLE SYSTEM (" + 100 * fraction + ") REPEATABLE (0)"
+                        + query.where(givingWay)
+                : query.rows("CASE WHEN " + givingWay + " THEN random() < " + fraction + " END");
     }
 }

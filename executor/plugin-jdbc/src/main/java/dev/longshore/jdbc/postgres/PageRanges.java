@@ -9,7 +9,8 @@ import java.util.List;
 final class PageRanges {
     private PageRanges() {}
 
-    static Cut cut(List<SourceCatalog.Storage> parts, int slices) {
+    /** @param share of the bytes that the filter leaves */
+    static Cut cut(List<SourceCatalog.Storage> parts, int slices, double share) {
         long pages =
                 parts.stream().mapToLong(SourceCatalog.Storage::pages).max().orElse(0);
         long total = bytesBelow(parts, pages);
@@ -26,7 +27,12 @@ final class PageRanges {
             start = bound;
         }
         bytes.add(total - bytesBelow(parts, start));
-        return new Cut(Cut.Method.PAGES, "", false, bounds, bytes);
+        return new Cut(
+                Cut.Method.PAGES,
+                "",
+                false,
+                bounds,
+                bytes.stream().map(all -> (long) (all * share)).toList());
     }
 
     private static long firstPageReaching(List<SourceCatalog.Storage> parts, long bytes, long from, long to) {
@@ -51,12 +57,12 @@ final class PageRanges {
         return bytes;
     }
 
-    /** A WHERE clause, or nothing for the whole table. */
-    static String where(Split split) {
+    /** Empty for the whole table. */
+    static String condition(Split split) {
 
         List<String> conditions = new ArrayList<>();
         split.lower().ifPresent(page -> conditions.add("ctid >= '(" + Long.parseLong(page) + ",0)'::tid"));
         split.upper().ifPresent(page -> conditions.add("ctid < '(" + Long.parseLong(page) + ",0)'::tid"));
-        return conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions);
+        return String.join(" AND ", conditions);
     }
 }

@@ -1,23 +1,31 @@
 package dev.longshore.jdbc.postgres;
 
+import dev.longshore.jdbc.blueprints.PostgresBlueprints;
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.Describer;
 import dev.longshore.jdbc.engine.JdbcSession;
 import dev.longshore.jdbc.engine.Role;
+import dev.longshore.jdbc.engine.SourceQuery;
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Split;
 import dev.longshore.protocol.SplitRule;
+import dev.longshore.spi.Blueprint;
 import dev.longshore.spi.Estimate;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Meter;
+import dev.longshore.spi.Progression;
 import dev.longshore.spi.Relation;
+import dev.longshore.spi.Selection;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.Sink;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.SourceTable;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -28,18 +36,28 @@ public final class PostgresSource extends JdbcSession implements Source {
     static final String QUERY_CANCELED = "57014";
     private static final String UNDEFINED_COLUMN = "42703";
     private static final String BEGIN = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
-    private static final Pattern TOKEN = Pattern.compile("[0-9A-F-]+");
+    private static final String READ_ONLY = "25006";
+    private static final String NOW_MILLIS = "floor(extract(epoch FROM pg_catalog.now()) * 1000)::bigint";
+
+    /** The exported snapshot, and when the first of its line was taken by the server's clock. */
+    private static final Pattern TOKEN = Pattern.compile("([0-9A-F-]+)@([0-9]{1,18})");
+
+    private record Known(SourceCatalog.Found found, SourceTable table) {}
+
+    private final PostgresResults results;
 
     private final SourceCatalog catalog;
     private final Cutter cutter;
 
     private boolean inSnapshot;
+    private long snapshotMillis;
     /** Calls come in runs on one table, and under a snapshot the catalog says the same each time. */
-    private Optional<SourceCatalog.Found> lastFound = Optional.empty();
+    private Optional<Known> lastFound = Optional.empty();
 
     public PostgresSource(SessionSettings settings) {
         super(Database.open(new PostgresDialect(), settings, Role.SOURCE));
-        this.catalog = new SourceCatalog(database);
+        this.results = new PostgresResults(database);
+        this.catalog = new SourceCatalog(database, results);
         this.cutter = new Cutter(database, catalog);
     }
 
@@ -50,18 +68,57 @@ public final class PostgresSource extends JdbcSession implements Source {
 
     @Override
     public SourceTable describe(String name) {
-        return onTable("describing", name, table -> {
-            if (table.ownStorage().isEmpty()) {
+        return describe(Selection.of(name));
+    }
+
+    @Override
+    public SourceTable describe(Selection selection) {
+        return onTable("describing", selection, known -> {
+            if (known.found().ownStorage().isEmpty()) {
                 // Fails now on a missing privilege or a row-level policy.
-                database.execute("SELECT " + table.selectList() + " FROM " + table.from() + " LIMIT 0");
+                database.execute(query(known.found(), known.table()).select("") + " LIMIT 0");
             }
-            return new SourceTable(name, table.shape());
+            return known.table();
         });
     }
 
     @Override
+    public String statement(SourceTable table) {
+        return new SourceQuery(database, results, table, database.qualify(table.name())).select("");
+    }
+
+    @Override
+    public Blueprint blueprint(SourceTable table) {
+        return table.selection().isQuery()
+                ? Blueprint.NONE
+                : step("describing table " + table.name(), () -> PostgresBlueprints.read(database, table.name()));
+    }
+
+    @Override
+    public Progression progression(SourceTable table) {
+        return onTable(
+                "describing",
+                table.selection(),
+                known -> query(known.found(), table).incrementalColumn().progression());
+    }
+
+    @Override
+    public Optional<String> highest(SourceTable table) {
+        return onTable(
+                "finding the watermark of",
+                table.selection(),
+                known -> query(known.found(), table)
+                        .incrementalColumn()
+                        .highest(Duration.ofMillis(
+                                inSnapshot ? database.number("SELECT " + NOW_MILLIS) - snapshotMillis : 0)));
+    }
+
+    @Override
     public Estimate estimate(SourceTable table, SplitRule rule) {
-        return onTable("sizing", table.name(), found -> cutter.estimate(found, rule));
+        return onTable(
+                "sizing",
+                table.selection(),
+                known -> cutter.estimate(known.found(), query(known.found(), table), rule));
     }
 
     @Override
@@ -72,16 +129,17 @@ public final class PostgresSource extends JdbcSession implements Source {
     @Override
     public String beginSnapshot() {
         endSnapshot();
-        return database.call("taking a snapshot", () -> enterSnapshot(BEGIN));
+        return database.call("taking a snapshot", () -> enterSnapshot(BEGIN, NOW_MILLIS));
     }
 
     @Override
     public String joinSnapshot(List<String> tokens) {
         endSnapshot();
         return database.call("joining the snapshot", () -> {
-            for (String token : tokens.stream().filter(TOKEN.asMatchPredicate()).toList()) {
+            for (Matcher token :
+                    tokens.stream().map(TOKEN::matcher).filter(Matcher::matches).toList()) {
                 try {
-                    return enterSnapshot(BEGIN + "; SET TRANSACTION SNAPSHOT '" + token + "'");
+                    return enterSnapshot(BEGIN + "; SET TRANSACTION SNAPSHOT '" + token.group(1) + "'", token.group(2));
                 } catch (SQLException e) {
                     // The token's holder has ended; the state that says so differs between versions.
                     if (broken()) {
@@ -95,13 +153,15 @@ public final class PostgresSource extends JdbcSession implements Source {
         });
     }
 
-    private String enterSnapshot(String begin) throws SQLException {
+    /** @param takenMillis an expression */
+    private String enterSnapshot(String begin, String takenMillis) throws SQLException {
         try {
             database.execute(begin);
             database.setUpTransaction();
             // Exported before the savepoint, since a subtransaction can't export.
-            String token =
-                    database.strings("SELECT pg_catalog.pg_export_snapshot()").get(0);
+            String token = database.strings("SELECT pg_catalog.pg_export_snapshot() || '@' || " + takenMillis)
+                    .get(0);
+            snapshotMillis = Long.parseLong(token.substring(token.indexOf('@') + 1));
             database.execute("SAVEPOINT between_reads");
             inSnapshot = true;
             return token;
@@ -124,28 +184,32 @@ public final class PostgresSource extends JdbcSession implements Source {
 
     @Override
     public Cut cut(SourceTable table, SplitRule rule, int slices) {
-        return onTable("cutting", table.name(), found -> cutter.cut(found, rule, slices));
+        return onTable(
+                "cutting",
+                table.selection(),
+                known -> cutter.cut(known.found(), query(known.found(), table), rule, slices));
     }
 
     @Override
     public void read(SourceTable table, Split split, Sink sink, Meter meter) {
-        onTable("reading", table.name(), found -> {
-            if (!found.shape().equals(table.shape())) {
+        onTable("reading", table.selection(), known -> {
+            if (!known.table().shapedLike(table)) {
                 throw changed(table.name());
             }
-            String where = cutter.where(found, split);
-            if (split.method() == Cut.Method.PAGES && !where.isEmpty()) {
+            SourceQuery selected = query(known.found(), table);
+            String condition = cutter.condition(table, split);
+            if (split.method() == Cut.Method.PAGES && !condition.isEmpty()) {
                 // Stale statistics could make each split scan the whole table.
                 database.execute("SET LOCAL enable_seqscan = off");
             }
-            String query = "SELECT " + found.selectList() + " FROM " + found.from() + where;
+            String query = selected.select(condition);
             if (meter.bytesPerSecond().orElse(Long.MAX_VALUE) <= TrickleReader.FASTEST_BYTES_PER_SECOND) {
                 TrickleReader.read(database, query, table, split, sink, meter);
             } else {
                 CopyReader.read(database, "SELECT * FROM " + GivingWay.around(query), table, split, sink, meter);
             }
             // After the read, whose locks are still held: a partition can be attached between a check and a query.
-            if (!catalog.unchanged(found, split)) {
+            if (!catalog.unchanged(known.found(), selected, split)) {
                 throw changed(table.name());
             }
             return true;
@@ -154,30 +218,57 @@ public final class PostgresSource extends JdbcSession implements Source {
 
     @FunctionalInterface
     private interface TableWork<T> {
-        T run(SourceCatalog.Found table) throws SQLException;
+        T run(Known table) throws SQLException;
     }
 
-    private <T> T onTable(String verb, String name, TableWork<T> work) {
+    private SourceQuery query(SourceCatalog.Found found, SourceTable table) {
+        return new SourceQuery(database, results, table, found.from());
+    }
+
+    private <T> T onTable(String verb, Selection selection, TableWork<T> work) {
+        String name = selection.name();
         return step(verb + " table " + name, () -> {
-            Optional<SourceCatalog.Found> table =
-                    lastFound.filter(found -> found.name().equals(name));
-            if (table.isEmpty()) {
-                table = catalog.find(name);
+            if (SourceQuery.hasUserSql(selection)) {
+                // Until the step is rolled back, a name without a schema means one in the source's.
+                database.strings(
+                        "SELECT pg_catalog.set_config('search_path', concat_ws(', ', ?::text, nullif(current_setting('search_path'), '')), true)",
+                        database.quote(database.schema()));
             }
-            lastFound = inSnapshot ? table : Optional.empty();
-            if (table.isEmpty()) {
-                throw catalog.existsNow(name) ? changed(name) : database.missingTable(name);
-            }
+            Optional<Known> cached =
+                    lastFound.filter(known -> known.table().selection().equals(selection));
+            Known table = cached.isPresent() ? cached.get() : find(selection);
+            lastFound = inSnapshot ? Optional.of(table) : Optional.empty();
             try {
-                return work.run(table.get());
+                return work.run(table);
             } catch (SQLException e) {
                 // The snapshot has what the query just missed.
                 if (database.reason(e) == Reason.TABLE_NOT_FOUND || UNDEFINED_COLUMN.equals(e.getSQLState())) {
                     throw changed(name);
                 }
+                if (READ_ONLY.equals(e.getSQLState())) {
+                    throw new LoadException(
+                            Reason.INVALID_SPEC,
+                            "The SQL that reads table " + name
+                                    + " calls a function that writes, but a source is only read; remove the call from "
+                                    + selection.field() + ", spec.mapping or the view.",
+                            e);
+                }
                 throw e;
             }
         });
+    }
+
+    private Known find(Selection selection) throws SQLException {
+        String name = selection.name();
+        var describer = new Describer(database, results, selection);
+        Optional<SourceCatalog.Found> found = selection.isQuery()
+                ? Optional.of(SourceCatalog.Found.query(name, describer.queryShape()))
+                : catalog.find(name);
+        if (found.isEmpty()) {
+            throw catalog.existsNow(name) ? changed(name) : database.missingTable(name);
+        }
+        return new Known(
+                found.get(), describer.describe(found.get().shape(), found.get().from()));
     }
 
     private <T> T step(String doing, Database.Work<T> work) {

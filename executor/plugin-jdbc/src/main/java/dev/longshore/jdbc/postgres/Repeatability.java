@@ -1,6 +1,8 @@
 package dev.longshore.jdbc.postgres;
 
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.SourceQuery;
+import dev.longshore.jdbc.engine.SourceSql;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -27,20 +29,50 @@ final class Repeatability {
 
     private Repeatability() {}
 
-    /** What may differ between readers, such as "LIMIT". */
+    /** What may differ between readers of the table or view itself, such as "LIMIT". */
     static Optional<String> doubt(Database database, SourceCatalog.Found table) throws SQLException {
-        if (table.simple()) {
-            return Optional.empty();
+        return table.simple() ? Optional.empty() : doubt(database, table.oid(), "SELECT oid FROM seen");
+    }
+
+    /**
+     * The same for a user's query and filter. A read-only session can't have their trees stored, so each word before a
+     * parenthesis stands for every function of that name, and the locks that planning takes tell the relations.
+     */
+    static Optional<String> doubt(Database database, SourceQuery query) throws SQLException {
+        List<SourceSql> pieces = query.choosingRows();
+        Optional<String> doubt =
+                pieces.stream().flatMap(sql -> sql.doubt().stream()).findFirst();
+        if (pieces.isEmpty() || doubt.isPresent()) {
+            return doubt;
         }
+        Object names = pieces.stream().flatMap(sql -> sql.calls().stream()).toArray(String[]::new);
+        doubt = unsteady(
+                database,
+                Set.copyOf(database.query(
+                        "SELECT oid::bigint FROM pg_catalog.pg_proc WHERE lower(proname) = ANY (?::text[])",
+                        row -> row.getLong(1),
+                        names)));
+        if (doubt.isPresent()) {
+            return doubt;
+        }
+        database.execute("SELECT FROM " + query.rows("") + " LIMIT 0");
+        return doubt(
+                database,
+                0,
+                "SELECT relation FROM pg_catalog.pg_lock_status() WHERE pid = pg_catalog.pg_backend_pid()");
+    }
+
+    /** @param relations a query for the OIDs to look at, which may use {@link SourceCatalog#READ_THROUGH} of the root */
+    private static Optional<String> doubt(Database database, long root, String relations) throws SQLException {
         record Part(String name, boolean outsideSnapshot, String tree) {}
         List<Part> parts = database.query(
                 SourceCatalog.READ_THROUGH + """
                         SELECT relname, relkind <> 'v', coalesce((SELECT ev_action::text FROM pg_catalog.pg_rewrite
                           WHERE ev_class = c.oid AND ev_type = '1'), '')
                         FROM pg_catalog.pg_class c
-                        WHERE c.oid = ANY (ARRAY(SELECT oid FROM seen)) AND relkind IN ('v', 'f', 'S') ORDER BY relname""",
+                        WHERE c.oid = ANY (ARRAY(%s)) AND relkind IN ('v', 'f', 'S') ORDER BY relname""".formatted(relations),
                 row -> new Part(row.getString(1), row.getBoolean(2), row.getString(3)),
-                table.oid());
+                root);
         Set<Long> functions = new HashSet<>();
         for (Part part : parts) {
             if (part.outsideSnapshot()) {

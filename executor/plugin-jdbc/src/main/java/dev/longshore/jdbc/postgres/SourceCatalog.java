@@ -1,19 +1,18 @@
 package dev.longshore.jdbc.postgres;
 
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.engine.SourceQuery;
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Split;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.LoadException;
-import dev.longshore.spi.NativeType;
 import dev.longshore.spi.TableShape;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** What the source's catalogs say about a relation, as of the open transaction's snapshot. */
 final class SourceCatalog {
@@ -46,7 +45,7 @@ final class SourceCatalog {
     /**
      * @param kind as in {@code pg_class.relkind}
      * @param from what follows FROM to read it
-     * @param selectList its columns, each in the type that carries it
+     *
      * @param simple whether all its rows are in its own files
      * @param ownStorage those files, if it is simple and the catalog shows that the account may read all of it
      */
@@ -57,29 +56,27 @@ final class SourceCatalog {
             boolean simple,
             TableShape shape,
             String from,
-            String selectList,
-            Optional<Storage> ownStorage) {}
+            Optional<Storage> ownStorage) {
+        /** A user's query counts as a view that the catalog lacks. */
+        static Found query(String name, TableShape shape) {
+            return new Found(name, 0, 'v', false, shape, "", Optional.empty());
+        }
+    }
 
     /** The files of a table, a partition or an heir. */
     record Storage(long pages, long bytes, boolean heap) {}
 
     private final Database database;
-    private final PostgresTypes types;
+    private final PostgresResults results;
 
-    SourceCatalog(Database database) {
+    SourceCatalog(Database database, PostgresResults results) {
         this.database = database;
-        this.types = new PostgresTypes(database);
+        this.results = results;
     }
 
     Optional<Found> find(String name) throws SQLException {
         record Attribute(
-                long oid,
-                char kind,
-                boolean parent,
-                Column column,
-                String select,
-                int keyPosition,
-                Optional<Storage> storage) {}
+                long oid, char kind, boolean parent, Column column, int keyPosition, Optional<Storage> storage) {}
         List<Optional<Attribute>> rows = database.query(
                 """
                 SELECT c.oid, c.relkind, c.relhassubclass AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid),
@@ -99,14 +96,11 @@ final class SourceCatalog {
                     if (column == null) {
                         return Optional.empty();
                     }
-                    PostgresTypes.Carrier carrier = types.carrier(row.getLong(5), row.getInt(6), row.getString(7));
-                    NativeType nativeType = new NativeType(PostgresTypes.FAMILY, row.getString(7), carrier.encoding());
                     return Optional.of(new Attribute(
                             row.getLong(1),
                             row.getString(2).charAt(0),
                             row.getBoolean(3),
-                            new Column(column, carrier.type(), row.getBoolean(8), nativeType),
-                            database.quote(column) + (carrier.direct() ? "" : "::" + carrier.sqlType()),
+                            results.column(column, row.getLong(5), row.getInt(6), row.getString(7), row.getBoolean(8)),
                             row.getInt(9),
                             row.getObject(10) == null ? Optional.empty() : Optional.of(storage(row, 10))));
                 },
@@ -135,7 +129,6 @@ final class SourceCatalog {
                 new TableShape(attributes.stream().map(Attribute::column).toList(), key),
                 // ONLY keeps out an heir that the table gains after the snapshot.
                 (simple ? "ONLY " : "") + database.qualify(name),
-                attributes.stream().map(Attribute::select).collect(Collectors.joining(", ")),
                 first.storage()));
     }
 
@@ -168,17 +161,22 @@ final class SourceCatalog {
      * Whether the relations that were just read, and are still locked, are those that the snapshot saw. Queries find
      * names, files and partitions in today's catalog, so after a TRUNCATE or a rewrite they return too few rows
      * without an error. Each test here compares a catalog row of the snapshot with a function that ignores snapshots.
+     *
+     * <p>A user's SQL may have read any other relation, and found it by today's name.
      */
-    boolean unchanged(Found table, Split split) throws SQLException {
-        boolean same = database.number("""
+    boolean unchanged(Found table, SourceQuery query, Split split) throws SQLException {
+        boolean byName = query.mayReadOthers();
+        boolean same = table.oid() == 0 || database.number("""
                         SELECT count(*) FROM pg_catalog.pg_class c
                         WHERE c.oid = ?::bigint::oid AND c.oid = to_regclass(?)
                           AND (c.relfilenode = 0 OR c.relfilenode = pg_relation_filenode(c.oid))
                           AND NOT EXISTS (SELECT FROM pg_catalog.pg_attribute a
                             WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attname::text IS DISTINCT FROM
                               (pg_identify_object_as_address('pg_class'::regclass, c.oid, a.attnum)).object_names[3])""", table.oid(), database.qualify(table.name())) == 1;
-        boolean byDefinition = table.kind() == 'v' || split.method() == Cut.Method.COLUMN;
-        return same && (table.simple() || partsUnchanged(table)) && (!byDefinition || definitionsUnchanged(table));
+        boolean byDefinition = byName || table.kind() == 'v' || split.method() == Cut.Method.COLUMN;
+        return same
+                && ((table.simple() && !byName) || partsUnchanged(table, byName))
+                && (!byDefinition || definitionsUnchanged(table));
     }
 
     /**
@@ -198,16 +196,16 @@ final class SourceCatalog {
                           THEN txid_status(recent + ((ender::text::bigint - recent) << 32 >> 32)) = 'committed' END""", table.oid()) == 0;
     }
 
-    private boolean partsUnchanged(Found table) throws SQLException {
+    private boolean partsUnchanged(Found table, boolean byName) throws SQLException {
         // Our locks tell what the query really read, also through functions. For a table with heirs they are also the
         // only view of who inherits today.
-        boolean heirs = table.kind() == 'r';
+        boolean heirs = table.kind() == 'r' && !byName;
         return database.number(READ_THROUGH + LOCKED + """
                         SELECT count(*) FROM (SELECT coalesce(seen.oid, locked.oid), seen.oid IS NOT NULL, locked.oid IS NOT NULL
                           FROM seen FULL JOIN locked ON seen.oid = locked.oid) part(oid, seen, locked)
                         LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_class WHERE oid = part.oid OFFSET 0) c ON true
                         WHERE CASE
-                          WHEN c.oid IS NULL THEN ? AND (pg_identify_object('pg_class'::regclass, part.oid, 0)).type LIKE '%table'
+                          WHEN c.oid IS NULL THEN part.locked AND ? AND (pg_identify_object('pg_class'::regclass, part.oid, 0)).type ~ '(table|view)$'
                           WHEN c.relkind = 'p' THEN
                             ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits i
                               WHERE inhparent = c.oid AND NOT to_jsonb(i) @> '{"inhdetachpending": true}' ORDER BY 1) <>
@@ -215,6 +213,7 @@ final class SourceCatalog {
                           WHEN c.relkind IN ('r', 'm') AND c.relpersistence <> 't' THEN
                             (c.relfilenode <> 0 AND c.relfilenode IS DISTINCT FROM pg_relation_filenode(c.oid))
                             OR (? AND part.seen <> part.locked)
-                          END""", table.oid(), table.kind() == 'v', heirs) == 0;
+                          END""", table.oid(), table.kind() == 'v' || byName, byName, heirs)
+                == 0;
     }
 }
