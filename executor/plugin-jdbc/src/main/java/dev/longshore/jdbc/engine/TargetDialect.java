@@ -301,6 +301,10 @@ public interface TargetDialect extends Dialect {
         }
     }
 
+    default void runUserStatement(Database database, UserSql sql) throws SQLException {
+        database.execute(sql.text());
+    }
+
     /** Statements that drop what a user's SQL made for the session, which goes on to serve other tables. */
     default List<String> dropTemporaries(Database database) throws SQLException {
         return List.of();

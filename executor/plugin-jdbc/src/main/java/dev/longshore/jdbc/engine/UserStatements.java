@@ -71,9 +71,7 @@ final class UserStatements {
         }
         dialect.inSchema(database, () -> {
             for (Statement statement : statements) {
-                database.run(
-                        "running " + statement.field(),
-                        () -> database.execute(statement.sql().text()));
+                database.run("running " + statement.field(), () -> dialect.runUserStatement(database, statement.sql()));
             }
         });
     }
