@@ -154,7 +154,7 @@ public final class IncrementalColumn {
                     : value + " <= 1e100 AND " + value + " >= -1e100";
             return Stream.concat(
                             first(
-                                    "",
+                                    max(),
                                     finite,
                                     row -> Optional.ofNullable(row.getString(1)).map(BigDecimal::new))
                                     .stream(),
@@ -165,13 +165,13 @@ public final class IncrementalColumn {
         record Seen(Optional<LocalDateTime> highest, LocalDateTime now) {}
         ColumnType.Kind clock = kind == ColumnType.Kind.INSTANT ? kind : ColumnType.Kind.TIMESTAMP;
         Seen seen = first(
-                ", " + times.now(clock),
+                times.selected(max()) + ", " + times.selected(times.now(clock)),
                 upTo(times.now(clock)),
                 row -> new Seen(
                         times.read(row, 1, kind), times.read(row, 2, clock).orElseThrow()));
         LocalDateTime taken = seen.now().minus(snapshotAge).truncatedTo(ChronoUnit.MILLIS);
         Optional<LocalDateTime> highest = seen.highest().filter(taken::isBefore).isPresent()
-                ? first("", upTo(times.constant(kind, taken)), row -> times.read(row, 1, kind))
+                ? first(times.selected(max()), upTo(times.constant(kind, taken)), row -> times.read(row, 1, kind))
                 : seen.highest();
         return Stream.concat(highest.stream(), table.watermark().map(this::time).stream())
                 .max(Comparator.naturalOrder())
@@ -183,8 +183,12 @@ public final class IncrementalColumn {
         return value + " >= " + times.constant(kind, EARLIEST) + " AND " + value + " <= " + limit;
     }
 
-    private <T> T first(String more, String condition, Database.RowMapper<T> mapper) throws SQLException {
-        return database.firstRows("SELECT MAX(" + value + ")" + more + " FROM " + query.rows(condition), 1, mapper)
+    private String max() {
+        return "MAX(" + value + ")";
+    }
+
+    private <T> T first(String values, String condition, Database.RowMapper<T> mapper) throws SQLException {
+        return database.firstRows("SELECT " + values + " FROM " + query.rows(condition), 1, mapper)
                 .get(0);
     }
 

@@ -47,6 +47,11 @@ public interface TimeDialect {
                 : "TIMESTAMP '" + SQL_TIMESTAMP.format(time) + "'";
     }
 
+    /** How a time is selected for {@link #read}. */
+    default String selected(String time) {
+        return time;
+    }
+
     default Optional<LocalDateTime> read(ResultSet row, int index, ColumnType.Kind kind) throws SQLException {
         if (kind == ColumnType.Kind.DATE) {
             return Optional.ofNullable(row.getObject(index, LocalDate.class)).map(LocalDate::atStartOfDay);
