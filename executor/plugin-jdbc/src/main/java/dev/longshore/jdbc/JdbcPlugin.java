@@ -1,12 +1,15 @@
 package dev.longshore.jdbc;
 
+import dev.longshore.jdbc.duckdb.DuckdbDialect;
 import dev.longshore.jdbc.embedded.FileTarget;
 import dev.longshore.jdbc.embedded.H2Dialect;
 import dev.longshore.jdbc.embedded.SqliteDialect;
 import dev.longshore.jdbc.engine.JdbcSource;
 import dev.longshore.jdbc.engine.JdbcTarget;
+import dev.longshore.jdbc.mysql.MysqlTargetDialect;
 import dev.longshore.jdbc.postgres.PostgresSource;
 import dev.longshore.jdbc.postgres.PostgresTargetDialect;
+import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Plugin;
@@ -30,6 +33,7 @@ public final class JdbcPlugin implements Plugin {
         refuseWhatWouldBeIgnored(settings);
         return switch (subprotocol(settings)) {
             case "postgresql" -> new PostgresSource(settings);
+            case "duckdb" -> new JdbcSource(new DuckdbDialect(), settings);
             case "h2" -> new JdbcSource(new H2Dialect(), settings);
             case "sqlite" -> new JdbcSource(new SqliteDialect(), settings);
             default -> throw unsupported(settings);
@@ -37,10 +41,20 @@ public final class JdbcPlugin implements Plugin {
     }
 
     @Override
+    public Source openSource(SessionSettings settings, Endpoint target) {
+        refuseWhatWouldBeIgnored(settings);
+        return subprotocol(settings).equals("duckdb")
+                ? new JdbcSource(new DuckdbDialect(settings.endpoint(), target), settings)
+                : openSource(settings);
+    }
+
+    @Override
     public Target openTarget(SessionSettings settings) {
         refuseWhatWouldBeIgnored(settings);
         return switch (subprotocol(settings)) {
             case "postgresql" -> new JdbcTarget(new PostgresTargetDialect(), settings);
+            case "mysql", "mariadb" -> new JdbcTarget(new MysqlTargetDialect(), settings);
+            case "duckdb" -> FileTarget.open(new DuckdbDialect(), settings);
             case "h2" -> FileTarget.open(new H2Dialect(), settings);
             case "sqlite" -> FileTarget.open(new SqliteDialect(), settings);
             default -> throw unsupported(settings);

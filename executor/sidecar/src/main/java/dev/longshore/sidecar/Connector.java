@@ -33,7 +33,7 @@ final class Connector {
     }
 
     Source openSource(JobDefinition job) {
-        return open(job, job.source(), Plugin::openSource);
+        return open(job, job.source(), (plugin, settings) -> plugin.openSource(settings, job.target()));
     }
 
     Target openTarget(JobDefinition job) {

@@ -43,8 +43,13 @@ public final class FirebirdServer implements AutoCloseable {
                 .toList();
         jar = Path.of(installed.get(3));
         loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, ClassLoader.getPlatformClassLoader());
-        for (String part : List.of("firebird.msg", "intl", "plugins", "plugins.conf")) {
+        for (String part : List.of("firebird.msg", "plugins", "plugins.conf")) {
             Files.createSymbolicLink(folder.path().resolve(part), Path.of(installed.get(1), part));
+        }
+        // The server follows no link to its list of character sets.
+        Path intl = Files.createDirectory(folder.path().resolve("intl"));
+        for (String part : List.of("fbintl.conf", "libfbintl.so")) {
+            Files.copy(Path.of(installed.get(1), "intl", part), intl.resolve(part));
         }
         Files.writeString(folder.path().resolve("firebird.conf"), """
                 RemoteBindAddress = %s

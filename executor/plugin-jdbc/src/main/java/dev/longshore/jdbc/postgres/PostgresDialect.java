@@ -7,11 +7,13 @@ import dev.longshore.jdbc.engine.Dialect;
 import dev.longshore.jdbc.engine.Role;
 import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.SessionSettings;
 import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -166,6 +168,11 @@ class PostgresDialect implements Dialect {
             settings.put("max_parallel_workers_per_gather", "0");
         }
         return settings;
+    }
+
+    @Override
+    public Column resultColumn(Database database, ResultSetMetaData metadata, int index) throws SQLException {
+        return PostgresResults.resultColumn(database, metadata, index);
     }
 
     @Override
