@@ -25,7 +25,7 @@ public record Output(String name, ColumnRule.Origin origin, String text, String 
         }
         add(selection, base, selection.field() + ".columns", selection.read().columns(), outputs);
         outputs.removeIf(output -> output.isColumn() && selection.drops(output.text()));
-        if (outputs.isEmpty()) {
+        if (outputs.isEmpty() && !base.columns().isEmpty()) {
             throw refused(selection, "spec.mapping.columns drops all of its columns; leave the table out");
         }
         add(selection, base, "spec.mapping.addColumns", selection.mapping().addColumns(), outputs);

@@ -205,7 +205,10 @@ final class SourceCatalog {
                           FROM seen FULL JOIN locked ON seen.oid = locked.oid) part(oid, seen, locked)
                         LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_class WHERE oid = part.oid OFFSET 0) c ON true
                         WHERE CASE
-                          WHEN c.oid IS NULL THEN part.locked AND ? AND (pg_identify_object('pg_class'::regclass, part.oid, 0)).type ~ '(table|view)$'
+                          WHEN c.oid IS NULL THEN
+                            part.locked AND ? AND (pg_identify_object('pg_class'::regclass, part.oid, 0)).type ~ '(table|view)$'
+                          WHEN ? AND part.locked AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relname::text <>
+                            (pg_identify_object_as_address('pg_class'::regclass, c.oid, 0)).object_names[2] THEN true
                           WHEN c.relkind = 'p' THEN
                             ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits i
                               WHERE inhparent = c.oid AND NOT to_jsonb(i) @> '{"inhdetachpending": true}' ORDER BY 1) <>
