@@ -128,16 +128,16 @@ final class DialectContractTest {
 
     @Test
     void identityAndGeneratedColumnsKeepWorking() {
-        from.execute("ALTER TABLE ships ADD COLUMN twice INTEGER");
-        String identity = engine == TestDatabase.Engine.SQLITE ? "" : "GENERATED ALWAYS AS IDENTITY";
+        from.execute("ALTER TABLE ships ADD COLUMN twice INTEGER", "UPDATE ships SET name = 'B' WHERE id = 2");
+        String identity = engine.identity();
         String stored = engine == TestDatabase.Engine.H2 ? "" : " STORED";
         to.execute("CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(20),"
-                + " twice INTEGER GENERATED ALWAYS AS (id * 2)" + stored + ")");
+                + " twice INTEGER GENERATED ALWAYS AS (length(name) * 2)" + stored + ")");
 
         load(from, to, Mode.CREATE, Route.STAGED, "ships");
 
         to.execute("INSERT INTO ships (name) VALUES ('Cy')");
-        assertThat(to.query("SELECT id, twice FROM ships ORDER BY id")).containsExactly("1|2", "2|4", "3|6");
+        assertThat(to.query("SELECT id, twice FROM ships ORDER BY id")).containsExactly("1|6", "2|2", "3|4");
     }
 
     @Test

@@ -61,7 +61,7 @@ final class ForeignKeysContractTest {
         for (String action : ACTIONS) {
             to.execute(
                     "CREATE TABLE ships (id INTEGER PRIMARY KEY, name VARCHAR(9) UNIQUE, note VARCHAR(9) DEFAULT 'none')",
-                    "CREATE TABLE crew (ship INTEGER REFERENCES ships ON DELETE " + action + ")",
+                    "CREATE TABLE crew (ship INTEGER REFERENCES ships (id) ON DELETE " + action + ")",
                     "INSERT INTO ships VALUES (1, 'old', 'mine'), (8, 'Bo', 'mine'), (9, 'Cy', 'mine')",
                     "INSERT INTO crew VALUES (1), (9), (NULL)");
 
@@ -119,7 +119,7 @@ final class ForeignKeysContractTest {
     @Test
     void childrenOfAKeyThatTheTargetMakesKeepTheirParents() {
         from.execute("CREATE TABLE ships (name VARCHAR(9) PRIMARY KEY)", "INSERT INTO ships VALUES ('Bo')");
-        String identity = engine == Engine.SQLITE ? "" : "GENERATED ALWAYS AS IDENTITY";
+        String identity = engine.identity();
         to.execute(
                 "CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(9) UNIQUE)",
                 "CREATE TABLE crew (ship INTEGER REFERENCES ships (id) ON DELETE CASCADE)",

@@ -47,7 +47,11 @@ final class ModesContractTest {
 
     static Stream<Arguments> everyTarget() {
         return Engine.chosen()
-                .flatMap(engine -> Stream.of(Loads.Route.values()).map(route -> Arguments.of(engine, route)));
+                .flatMap(engine -> Stream.of(Loads.Route.values())
+                        // Elsewhere a whole table is staged like any other, or its route is that of another version.
+                        .filter(route -> route == Loads.Route.STAGED
+                                || (engine.transactionalDdl() && engine != Engine.POSTGRES_15))
+                        .map(route -> Arguments.of(engine, route)));
     }
 
     @BeforeEach
@@ -89,7 +93,7 @@ final class ModesContractTest {
         assertThat(to.query(ALL)).containsExactly("1|Ada|7|mine", "2|Bo?|7|none", "9|Cy|1|mine");
         assertThat(to.query("SELECT * FROM crew")).containsExactly("1");
         assertThat(job.plan(upsert("ships")))
-                .anyMatch(sql -> sql.contains("UPDATE SET"))
+                .anyMatch(sql -> sql.contains("UPDATE "))
                 .noneMatch(sql -> sql.contains("DELETE"));
     }
 
@@ -141,6 +145,8 @@ final class ModesContractTest {
                 "INSERT INTO codes VALUES ('a', 1), ('A', 2)");
         switch (engine) {
             case H2 -> to.execute("CREATE TABLE codes (code VARCHAR_IGNORECASE(5) PRIMARY KEY, n INTEGER)");
+            case MARIADB, MYSQL ->
+                to.execute("CREATE TABLE codes (code VARCHAR(5) COLLATE utf8mb4_general_ci PRIMARY KEY, n INTEGER)");
             case SQLITE -> to.execute("CREATE TABLE codes (code TEXT COLLATE NOCASE PRIMARY KEY, n INTEGER)");
             case POSTGRES_15, POSTGRES_18 ->
                 to.execute(
@@ -152,7 +158,7 @@ final class ModesContractTest {
 
     @Test
     void upsertKeepsIdentitiesAndMovesThemOn() {
-        String identity = engine == Engine.SQLITE ? "" : "GENERATED ALWAYS AS IDENTITY";
+        String identity = engine.identity();
         to.execute(
                 "CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(20) UNIQUE, dock INTEGER)",
                 "INSERT INTO ships (name) VALUES ('Ada')");
@@ -161,7 +167,7 @@ final class ModesContractTest {
         to.execute("INSERT INTO ships (name) VALUES ('Cy')");
 
         assertThat(to.query(ALL)).containsExactly("1|Ada|7", "2|Bo?|7", "3|Cy|null");
-        if (engine != Engine.SQLITE) {
+        if (identity.contains("ALWAYS")) {
             from.execute("UPDATE ships SET id = 8 WHERE id = 1");
             assertFails(
                     Reason.CONSTRAINT_VIOLATED, () -> job.run(upsert("ships").by("name")), "column id", "IDENTITY");
@@ -173,6 +179,7 @@ final class ModesContractTest {
         to.execute(switch (engine) {
                     case H2 ->
                         "CREATE SEQUENCE ids; CREATE TABLE ships (id INTEGER DEFAULT NEXT VALUE FOR ids PRIMARY KEY,";
+                    case MARIADB, MYSQL -> "CREATE TABLE ships (id INTEGER AUTO_INCREMENT PRIMARY KEY,";
                     case SQLITE -> "CREATE TABLE ships (id INTEGER PRIMARY KEY AUTOINCREMENT,";
                     case POSTGRES_15, POSTGRES_18 ->
                         "CREATE SEQUENCE ids; CREATE TABLE ships (id INTEGER DEFAULT nextval('ids') PRIMARY KEY,";
@@ -256,7 +263,12 @@ final class ModesContractTest {
                 to.execute(SHIPS);
             }
             for (String condition : List.of(
-                    "dok = 7", "\"dok\" <> 'x'", "dock = ", "dock = ?", "dock = 7) OR (1 = 1", "dock = 7; COMMIT")) {
+                    "dok = 7",
+                    engine.mysql() ? "`dok` <> 'x'" : "\"dok\" <> 'x'",
+                    "dock = ",
+                    "dock = ?",
+                    "dock = 7) OR (1 = 1",
+                    "dock = 7; COMMIT")) {
                 assertFails(
                         Reason.INVALID_SPEC,
                         () -> job.plan(replace("ships").where(condition)),
@@ -283,7 +295,8 @@ final class ModesContractTest {
                 "DELETE FROM ships WHERE id = ?",
                 "CREATE TABEL a (b INTEGER)",
                 "CREATE INDEX CONCURRENTLY a ON ships (name)"));
-        if (engine == Engine.H2) {
+
+        if (!engine.transactionalDdl()) {
             wrong.addAll(List.of(
                     "CREATE TABLE a (b INTEGER)",
                     "TRUNCATE TABLE ships",
@@ -299,6 +312,7 @@ final class ModesContractTest {
     void aPlanDrawsOnNoSequence() {
         to.execute(
                 switch (engine) {
+                    case MARIADB, MYSQL -> "CREATE TABLE log (id INTEGER AUTO_INCREMENT PRIMARY KEY, n INTEGER)";
                     case SQLITE -> "CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT, n INTEGER)";
                     case H2, POSTGRES_15, POSTGRES_18 ->
                         "CREATE TABLE log (id INTEGER GENERATED ALWAYS AS IDENTITY, n INTEGER)";
@@ -314,8 +328,8 @@ final class ModesContractTest {
 
     @Test
     void aReplaceFailsIfATriggerKeepsOldRows() {
-        if (engine == Engine.H2) {
-            return; // Its triggers are Java classes.
+        if (!engine.transactionalDdl()) {
+            return; // Their triggers can only fail a delete, or are Java classes.
         }
         to.execute(
                 SHIPS,
@@ -341,7 +355,7 @@ final class ModesContractTest {
             for (String name : List.of("ships", "crew")) {
                 target.loadWhole(
                         List.of(append(name)
-                                .before("CREATE TEMP TABLE scratch (n INTEGER)")
+                                .before("CREATE TEMPORARY TABLE scratch (n INTEGER)")
                                 .of(source)),
                         List.of(Loads.feed(source, source.describe(name), Split.WHOLE)),
                         Loads.EPOCH,
@@ -357,8 +371,8 @@ final class ModesContractTest {
         Load entry = append("ships")
                 .before("CREATE TABLE log (n INTEGER)", "INSERT INTO log SELECT COUNT(*) FROM ships")
                 .after("CREATE UNIQUE INDEX by_name ON ships (name)");
-        if (engine == Engine.H2) {
-            assertFails(Reason.INVALID_SPEC, () -> job.plan(entry), "preSql[0]", "H2 commits");
+        if (!engine.transactionalDdl()) {
+            assertFails(Reason.INVALID_SPEC, () -> job.plan(entry), "preSql[0]", "commit");
             return;
         }
         assertFails(Reason.SCHEMA_MISMATCH, () -> job.run(append("ships").before("DROP TABLE ships")), "preSql");

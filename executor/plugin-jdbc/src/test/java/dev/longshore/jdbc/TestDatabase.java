@@ -2,8 +2,9 @@ package dev.longshore.jdbc;
 
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Timeouts;
-import dev.longshore.servers.PostgresDatabase;
+import dev.longshore.servers.MysqlServer;
 import dev.longshore.servers.PostgresServer;
+import dev.longshore.servers.ServerDatabase;
 import dev.longshore.spi.Credentials;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.Source;
@@ -30,7 +31,22 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
         POSTGRES_15,
         POSTGRES_18,
         H2,
-        SQLITE;
+        SQLITE,
+        MARIADB,
+        MYSQL;
+
+        boolean mysql() {
+            return this == MARIADB || this == MYSQL;
+        }
+
+        boolean transactionalDdl() {
+            return !mysql() && this != H2;
+        }
+
+        /** What makes an INTEGER PRIMARY KEY count by itself. */
+        String identity() {
+            return this == SQLITE ? "" : mysql() ? "AUTO_INCREMENT" : "GENERATED ALWAYS AS IDENTITY";
+        }
 
         /** All, or those that the property {@code engines} lists. */
         static Stream<Engine> chosen() {
@@ -45,6 +61,9 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
             return switch (this) {
                 case POSTGRES_15 -> of(PostgresServer.shared(15).createDatabase());
                 case POSTGRES_18 -> of(PostgresServer.shared(18).createDatabase());
+                case MARIADB ->
+                    of(MysqlServer.shared(MysqlServer.Flavor.MARIADB).createDatabase());
+                case MYSQL -> of(MysqlServer.shared(MysqlServer.Flavor.MYSQL).createDatabase());
                 case H2 ->
                     new TestDatabase(
                             "jdbc:h2:mem:" + file.getFileName() + ";DB_CLOSE_DELAY=-1;DATABASE_TO_UPPER=FALSE",
@@ -54,7 +73,7 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
         }
     }
 
-    static TestDatabase of(PostgresDatabase database) {
+    static TestDatabase of(ServerDatabase database) {
         return new TestDatabase(database.url(), Optional.of(new Credentials(database.username(), database.password())));
     }
 
@@ -93,7 +112,18 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
         return new JdbcPlugin().openTarget(settings("target", owner, Duration.ofMinutes(1)));
     }
 
+    private boolean mysql() {
+        return url.matches("jdbc:(mysql|mariadb):.*");
+    }
+
     Connection connect() throws SQLException {
+        if (mysql()) {
+            return DriverManager.getConnection(
+                    url.replace("jdbc:mysql:", "jdbc:mariadb:")
+                            + "?allowPublicKeyRetrieval=true&allowMultiQueries=true&sessionVariables=sql_mode='ANSI_QUOTES,STRICT_ALL_TABLES',time_zone='+00:00'&forceConnectionTimeZoneToSession=false",
+                    credentials.orElseThrow().username(),
+                    credentials.orElseThrow().password());
+        }
         return credentials.isEmpty()
                 ? DriverManager.getConnection(url)
                 : DriverManager.getConnection(
@@ -135,7 +165,7 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
         return query(
                 url.startsWith("jdbc:sqlite:")
                         ? "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY 1"
-                        : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE lower(TABLE_SCHEMA) = 'public'"
-                                + " AND TABLE_TYPE = 'BASE TABLE' ORDER BY 1");
+                        : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE lower(TABLE_SCHEMA) = "
+                                + (mysql() ? "DATABASE()" : "'public'") + " AND TABLE_TYPE = 'BASE TABLE' ORDER BY 1");
     }
 }

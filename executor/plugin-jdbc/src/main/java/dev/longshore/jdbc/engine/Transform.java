@@ -31,7 +31,7 @@ final class Transform {
     private final Database database;
     private final TargetDialect dialect;
     private final Layout staged;
-    private final List<String> steps = new ArrayList<>();
+    private final List<UserSql> steps = new ArrayList<>();
 
     Transform(Database database, TargetDialect dialect, Layout staged) {
         this.database = database;
@@ -43,7 +43,7 @@ final class Transform {
                 throw new LoadException(
                         Reason.INVALID_SPEC, field(steps.size()) + " isn't a query; write a SELECT from input.");
             }
-            steps.add(step.text());
+            steps.add(step);
         }
     }
 
@@ -53,8 +53,8 @@ final class Transform {
 
     private String query(String rows, int stepCount) {
         String query = rows;
-        for (String step : steps.subList(0, stepCount)) {
-            query = dialect.asInput(query, step);
+        for (UserSql step : steps.subList(0, stepCount)) {
+            query = dialect.asInput(query, step.text());
         }
         return query;
     }
@@ -65,11 +65,12 @@ final class Transform {
         List<Column> columns = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             String query = query(standIn, i + 1);
+            String code = "SELECT " + steps.get(i).code();
             columns.clear();
             try {
                 database.transaction(() -> {
                     dialect.inSchema(database, () -> {
-                        dialect.checkStatement(database, new UserSql(query, "SELECT "));
+                        dialect.checkStatement(database, new UserSql(query, code));
                         columns.addAll(database.describe(query, rows -> columns(rows.getMetaData())));
                     });
                     return true;

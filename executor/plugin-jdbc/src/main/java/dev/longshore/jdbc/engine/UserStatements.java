@@ -122,7 +122,13 @@ final class UserStatements {
                 : "SELECT 1 FROM (" + new TableStatements(database, dialect).nullRow(layout) + ") "
                         + database.quote(layout.name());
         String field = replaceWhereOf(layout.table());
-        return new Statement(field, new UserSql(sql + " WHERE " + condition, "SELECT "));
+        return new Statement(
+                field,
+                new UserSql(
+                        sql + " WHERE " + condition,
+                        "SELECT "
+                                + database.userSql(field, layout.table().write().replaceWhere())
+                                        .code()));
     }
 
     private boolean missesOneOf(SQLException error, Set<String> tables) {
