@@ -193,12 +193,12 @@ final class ExactValuesTest {
 
     @Test
     void aTypeThatCannotBeCarriedIsRefusedByName() {
-        TestDatabase from = Engine.POSTGRES_18.create(folder).execute("CREATE TABLE t (span interval)");
+        TestDatabase from = Engine.H2.create(folder).execute("CREATE TABLE t (span JAVA_OBJECT)");
         assertFails(
                 Reason.SCHEMA_MISMATCH,
                 () -> load(from, Engine.SQLITE.create(folder), Mode.CREATE, Route.WHOLE, "t"),
                 "span",
-                "interval");
+                "JAVA_OBJECT");
     }
 
     @ParameterizedTest

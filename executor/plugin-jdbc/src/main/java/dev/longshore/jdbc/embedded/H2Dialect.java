@@ -1,12 +1,10 @@
 package dev.longshore.jdbc.embedded;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.longshore.jdbc.blueprints.H2Blueprints;
 import dev.longshore.jdbc.engine.BatchInsert;
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.ForeignKey;
 import dev.longshore.jdbc.engine.Layout;
-import dev.longshore.jdbc.engine.ParameterWriter;
 import dev.longshore.jdbc.engine.Role;
 import dev.longshore.jdbc.engine.SourceDialect;
 import dev.longshore.jdbc.engine.SqlSyntax;
@@ -15,15 +13,14 @@ import dev.longshore.jdbc.engine.TargetDialect;
 import dev.longshore.jdbc.engine.UniqueKey;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Blueprint;
 import dev.longshore.spi.Column;
-import dev.longshore.spi.ColumnType;
-import dev.longshore.spi.ColumnType.Kind;
 import dev.longshore.spi.Feed;
-import dev.longshore.spi.NativeType;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.TableShape;
 import java.sql.Driver;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -32,13 +29,11 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** H2, in a file, in memory or as a server. Its DDL commits by itself. */
 public final class H2Dialect implements SourceDialect, FileDialect {
-    private static final String FAMILY = "h2";
-    private static final long UNLIMITED_LENGTH = 1_000_000_000;
+
     private static final SqlSyntax SYNTAX = new SqlSyntax(
             Pattern.compile("'[^']*+'|\"[^\"]*+\"|`[^`]*+`|\\$\\$.*?\\$\\$", Pattern.DOTALL),
             Pattern.compile("(--|//)[^\\n\\r]*+"),
@@ -141,7 +136,7 @@ public final class H2Dialect implements SourceDialect, FileDialect {
 
     @Override
     public Optional<TableShape> shape(Database database, String table) throws SQLException {
-        List<Column> columns = columns(database, table, Role.SOURCE).stream()
+        List<Column> columns = H2Types.columns(database, table, Role.SOURCE).stream()
                 .map(TargetColumn::column)
                 .toList();
         if (columns.isEmpty()) {
@@ -156,52 +151,19 @@ public final class H2Dialect implements SourceDialect, FileDialect {
         return Optional.of(new TableShape(columns, List.copyOf(key.values())));
     }
 
-    private static List<TargetColumn> columns(Database database, String table, Role role) throws SQLException {
-        return database.query(
-                """
-                SELECT COLUMN_NAME, DATA_TYPE, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER),
-                  CHARACTER_MAXIMUM_LENGTH, NUMERIC_PRECISION, COALESCE(NUMERIC_SCALE, DATETIME_PRECISION),
-                  IS_NULLABLE = 'YES', IS_GENERATED = 'ALWAYS',
-                  IS_IDENTITY = 'YES' OR COLUMN_DEFAULT IS NOT NULL OR DOMAIN_NAME IS NOT NULL
-                FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""",
-                row -> {
-                    // DATABASE_TO_LOWER puts this name in lower case.
-                    String name = row.getString(2).toUpperCase(Locale.ROOT);
-                    String declared = row.getString(3);
-                    int length = row.getLong(4) >= UNLIMITED_LENGTH ? 0 : row.getInt(4);
-                    ColumnType type = type(name, length, row.getInt(5), row.getInt(6), role);
-                    // Nothing carries a type that can't be read, so it must never look like a column that could.
-                    String encoding = type(name, 0, 0, 0, Role.SOURCE).kind() == Kind.OTHER ? role.name() : declared;
-                    Column column = new Column(
-                            row.getString(1), type, row.getBoolean(7), new NativeType(FAMILY, declared, encoding));
-                    return new TargetColumn(
-                            column, declared, TargetColumn.Filling.of(row.getBoolean(8), row.getBoolean(9)));
-                },
-                database.schema(),
-                table);
+    @Override
+    public Column resultColumn(Database database, ResultSetMetaData result, int index) throws SQLException {
+        return H2Types.resultColumn(result, index);
     }
 
-    private static ColumnType type(String name, int length, int precision, int scale, Role role) {
-        return switch (name) {
-            case "BOOLEAN" -> ColumnType.of(Kind.BOOLEAN);
-            case "TINYINT", "SMALLINT", "INTEGER", "BIGINT" -> ColumnType.sized(Kind.INTEGER, precision);
-            case "REAL" -> ColumnType.sized(Kind.FLOAT, Float.SIZE);
-            case "DOUBLE PRECISION" -> ColumnType.sized(Kind.FLOAT, Double.SIZE);
-            case "NUMERIC" -> new ColumnType(Kind.DECIMAL, precision, scale);
-            case "CHARACTER", "CHARACTER VARYING", "CHARACTER LARGE OBJECT", "VARCHAR_IGNORECASE" ->
-                ColumnType.sized(Kind.TEXT, length);
-            case "BINARY VARYING", "BINARY LARGE OBJECT" -> ColumnType.sized(Kind.BYTES, length);
-            case "DATE" -> ColumnType.of(Kind.DATE);
-            case "TIME" -> new ColumnType(Kind.TIME, 0, scale);
-            case "TIMESTAMP" -> new ColumnType(Kind.TIMESTAMP, 0, scale);
-            case "TIMESTAMP WITH TIME ZONE" -> new ColumnType(Kind.INSTANT, 0, scale);
-            case "UUID" -> ColumnType.of(Kind.UUID);
-            // These round, pad or normalize what they are given, so they take values only from their like.
-            case "DECFLOAT" -> ColumnType.of(role == Role.SOURCE || precision == 100_000 ? Kind.DECIMAL : Kind.OTHER);
-            case "BINARY" -> role == Role.SOURCE ? ColumnType.sized(Kind.BYTES, length) : ColumnType.of(Kind.OTHER);
-            case "ENUM", "JSON" -> ColumnType.of(role == Role.SOURCE ? Kind.TEXT : Kind.OTHER);
-            default -> ColumnType.of(Kind.OTHER);
-        };
+    @Override
+    public String selected(Column column, String sql) {
+        return H2Types.selected(column, sql);
+    }
+
+    @Override
+    public Blueprint blueprint(Database database, String table) throws SQLException {
+        return H2Blueprints.read(database, table);
     }
 
     @Override
@@ -257,37 +219,26 @@ public final class H2Dialect implements SourceDialect, FileDialect {
                 .isEmpty()) {
             throw TargetDialect.notATable(table);
         }
-        return Optional.of(columns(database, table, Role.TARGET)).filter(columns -> !columns.isEmpty());
+        return Optional.of(H2Types.columns(database, table, Role.TARGET)).filter(columns -> !columns.isEmpty());
     }
 
     @Override
     public Optional<TargetColumn> newColumn(Database database, Column source) {
-        ColumnType type = source.type();
-        if (type.kind() == Kind.OTHER) {
-            return Optional.empty();
-        }
-        if (source.nativeType().family().equals(FAMILY)) {
-            return Optional.of(TargetColumn.created(source, type, source.nativeType()));
-        }
-        if (type.kind() == Kind.ANY) {
-            type = ColumnType.of(Kind.TEXT);
-        }
-        String declared = switch (type.kind()) {
-            case BOOLEAN, DATE, UUID -> type.kind().name();
-            case INTEGER -> type.size() <= Short.SIZE ? "SMALLINT" : type.size() <= Integer.SIZE ? "INTEGER" : "BIGINT";
-            case FLOAT -> type.size() == Float.SIZE ? "REAL" : "DOUBLE PRECISION";
-            case DECIMAL ->
-                type.size() == 0 || type.scale() < 0
-                        ? "DECFLOAT"
-                        : "NUMERIC(" + type.size() + ", " + type.scale() + ")";
-            // H2 counts UTF-16 units, of which a character may take two.
-            case TEXT, ANY, OTHER, SPAN, BITS ->
-                "CHARACTER VARYING" + (type.size() == 0 ? "" : "(" + 2 * type.size() + ")");
-            case BYTES -> "BINARY VARYING";
-            case TIME, TIMESTAMP -> type.kind() + "(" + type.scale() + ")";
-            case INSTANT -> "TIMESTAMP(" + type.scale() + ") WITH TIME ZONE";
-        };
-        return Optional.of(TargetColumn.created(source, type, new NativeType(FAMILY, declared, declared)));
+        return H2Types.newColumn(source);
+    }
+
+    @Override
+    public TargetColumn declaredColumn(Database database, Column source, String type) throws SQLException {
+        return H2Types.declared(
+                source,
+                type,
+                database.describe(
+                        oneRow("CAST(NULL AS " + type + ")"), rows -> H2Types.resultColumn(rows.getMetaData(), 1)));
+    }
+
+    @Override
+    public List<String> furnish(Database database, String table, Layout layout) throws SQLException {
+        return H2Blueprints.furnish(database, table, layout);
     }
 
     @Override
@@ -383,32 +334,6 @@ public final class H2Dialect implements SourceDialect, FileDialect {
                         + (identity.step() > 0 ? " >= " : " <= ") + identity.next())) {
                     database.execute("ALTER " + altered + " RESTART WITH " + next);
                 }
-            }
-        }
-    }
-
-    private static final class H2Writer extends ParameterWriter {
-        private final boolean json;
-
-        H2Writer(BatchInsert batch, int index) {
-            super(batch, index);
-            this.json = batch.targetColumn(index).nativeType().declared().startsWith("JSON");
-        }
-
-        @Override
-        public void writeDouble(double value) {
-            refuseNegativeZero(value);
-            super.writeDouble(value);
-        }
-
-        @Override
-        public void writeText(String value) {
-            if (json) {
-                // H2 parses bytes as a document, but would wrap text in a JSON string.
-                byte[] document = value.getBytes(UTF_8);
-                writeBytes(document, 0, document.length);
-            } else {
-                super.writeText(value);
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.longshore.jdbc.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.longshore.jdbc.blueprints.SqliteBlueprints;
 import dev.longshore.jdbc.engine.BatchInsert;
 import dev.longshore.jdbc.engine.ColumnReader;
 import dev.longshore.jdbc.engine.Database;
@@ -17,8 +18,10 @@ import dev.longshore.jdbc.engine.Upsert;
 import dev.longshore.jdbc.engine.UserSql;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Blueprint;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.Feed;
+import dev.longshore.spi.LoadException;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.TableShape;
 import dev.longshore.spi.UnfitValueException;
@@ -26,6 +29,8 @@ import dev.longshore.spi.ValueWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -184,10 +189,7 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
                     // Such a key is the row id: it is never NULL, and SQLite makes one up in place of a NULL.
                     boolean rowId =
                             key.equals(List.of(column.name())) && column.type().equalsIgnoreCase("INTEGER");
-                    // A declaration is free text, and this one goes into our own DDL.
-                    String type = column.type().matches("[\\w ]*(\\([\\d, ]+\\))?")
-                            ? column.type()
-                            : SqliteTypes.affinity(column.type()).name();
+                    String type = SqliteTypes.safe(column.type());
                     return new TargetColumn(
                             new Column(
                                     column.name(),
@@ -275,9 +277,48 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
 
     @Override
     public Optional<TargetColumn> newColumn(Database database, Column source) {
-        return SqliteTypes.declare(source)
-                .map(declared ->
-                        TargetColumn.created(source, SqliteTypes.type(declared), SqliteTypes.nativeType(declared)));
+        return SqliteTypes.declare(source).map(type -> declaredColumn(database, source, type));
+    }
+
+    @Override
+    public TargetColumn declaredColumn(Database database, Column source, String type) {
+        if (!SqliteTypes.safe(type).equals(type)) {
+            throw new LoadException(
+                    Reason.SCHEMA_MISMATCH,
+                    "Column " + source.name() + " can't have the type " + type
+                            + "; write a name, and at most two sizes in brackets.");
+        }
+        return TargetColumn.created(source, SqliteTypes.type(type), SqliteTypes.nativeType(type));
+    }
+
+    /** An expression has no declared type. The driver's own answer would be the storage class of one value. */
+    @Override
+    public Column resultColumn(Database database, ResultSetMetaData result, int index) throws SQLException {
+        org.sqlite.core.CoreStatement statement = (org.sqlite.core.CoreStatement) ((ResultSet) result).getStatement();
+        String declared = statement.pointer.<String, SQLException>safeRun(
+                (connection, pointer) -> connection.column_decltype(pointer, index - 1));
+        String type = declared == null || declared.equalsIgnoreCase("ANY") ? "" : SqliteTypes.safe(declared);
+        return new Column(result.getColumnLabel(index), SqliteTypes.type(type), true, SqliteTypes.nativeType(type));
+    }
+
+    @Override
+    public Blueprint blueprint(Database database, String table) throws SQLException {
+        return SqliteBlueprints.read(database, table);
+    }
+
+    @Override
+    public List<String> furnish(Database database, String table, Layout layout) throws SQLException {
+        return SqliteBlueprints.furnish(database, table, layout);
+    }
+
+    @Override
+    public String columnExtras(Layout layout, int index) {
+        return SqliteBlueprints.columnExtras(layout, index);
+    }
+
+    @Override
+    public String keyExtras(Layout layout) {
+        return SqliteBlueprints.keyExtras(layout);
     }
 
     @Override

@@ -37,6 +37,13 @@ final class SqliteTypes {
         return Affinity.NUMERIC;
     }
 
+    /** A declaration is free text, and this one goes into our own DDL. */
+    static String safe(String declared) {
+        return declared.matches("[\\w ]*(\\([\\d, ]+\\))?")
+                ? declared
+                : affinity(declared).name();
+    }
+
     static NativeType nativeType(String declared) {
         return new NativeType(FAMILY, declared, affinity(declared).name());
     }
@@ -76,7 +83,8 @@ final class SqliteTypes {
                     case BYTES -> "BLOB";
                     case INSTANT -> "TIMESTAMPTZ";
                     case ANY -> "";
-                    case OTHER, SPAN, BITS -> null;
+                    case SPAN, BITS -> "TEXT";
+                    case OTHER -> null;
                 });
     }
 }

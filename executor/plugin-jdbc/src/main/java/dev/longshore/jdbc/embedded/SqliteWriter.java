@@ -75,6 +75,11 @@ final class SqliteWriter extends ParameterWriter implements TextForms {
     }
 
     @Override
+    public void writeSpan(long seconds, int nanos) {
+        TextForms.super.writeSpan(seconds, nanos);
+    }
+
+    @Override
     public void writeUuid(long high, long low) {
         TextForms.super.writeUuid(high, low);
     }

@@ -1,10 +1,12 @@
 package dev.longshore.jdbc.engine;
 
+import dev.longshore.jdbc.values.Spans;
 import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.ValueWriter;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -95,8 +97,17 @@ public interface ColumnReader {
                     writer.writeUuid(value.getMostSignificantBits(), value.getLeastSignificantBits());
                     return 2 * Long.BYTES;
                 });
-            case ANY, OTHER, SPAN, BITS ->
-                throw new IllegalArgumentException("Only a dialect can read a column of " + type);
+            case SPAN ->
+                objects(Duration.class, index, writer, value -> {
+                    Spans.write(value, writer);
+                    return Long.BYTES;
+                });
+            case BITS ->
+                objects(String.class, index, writer, value -> {
+                    writer.writeBits(value);
+                    return value.length() / Byte.SIZE + 1;
+                });
+            case ANY, OTHER -> throw new IllegalArgumentException("Only a dialect can read a column of " + type);
         };
     }
 

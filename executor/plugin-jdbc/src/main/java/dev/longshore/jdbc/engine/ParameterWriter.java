@@ -95,6 +95,11 @@ public class ParameterWriter implements ValueWriter {
     }
 
     @Override
+    public void writeSpan(long seconds, int nanos) {
+        batch.bind(index, Duration.ofSeconds(seconds, nanos), 0);
+    }
+
+    @Override
     public void writeUuid(long high, long low) {
         batch.bind(index, new UUID(high, low), 0);
     }

@@ -1,5 +1,6 @@
 package dev.longshore.jdbc.postgres;
 
+import dev.longshore.jdbc.values.Spans;
 import dev.longshore.protocol.Split;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.RowWriter;
@@ -7,8 +8,12 @@ import dev.longshore.spi.SourceTable;
 import dev.longshore.spi.UnfitValueException;
 import dev.longshore.spi.ValueWriter;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** Turns the rows of a binary COPY into typed values. */
 final class CopyDecoder {
@@ -34,6 +39,26 @@ final class CopyDecoder {
             writers[i] = rows.column(i);
             fields[i] = field(columns.get(i), writers[i]);
         }
+    }
+
+    /** The query, with each value that is wanted in its type's notation printed by the server. */
+    String selectFrom(String query) {
+        List<String> names =
+                IntStream.range(0, fields.length).mapToObj(i -> "c" + i).toList();
+        List<String> values = new ArrayList<>(names);
+        for (int i = 0; i < fields.length; i++) {
+            if (table.shape().columns().get(i).type().notation() && !writers[i].takesEncoded(BinaryCopy.FORMAT)) {
+                // A cast to text isn't always the type's own output, and IS NULL is true of a row of NULLs.
+                values.set(
+                        i,
+                        "CASE pg_catalog.num_nulls(%1$s) WHEN 0 THEN pg_catalog.concat(%1$s) END"
+                                .formatted(names.get(i)));
+            }
+        }
+        return values.equals(names)
+                ? query
+                : "SELECT " + String.join(", ", values) + " FROM (" + query + ") typed(" + String.join(", ", names)
+                        + ")";
     }
 
     /** @param start where the row's count of fields is */
@@ -85,8 +110,25 @@ final class CopyDecoder {
             case TIMESTAMP -> (row, at, length) -> timestamp(row.getLong(at), false, writer);
             case INSTANT -> (row, at, length) -> timestamp(row.getLong(at), true, writer);
             case UUID -> (row, at, length) -> writer.writeUuid(row.getLong(at), row.getLong(at + Long.BYTES));
-            case ANY, OTHER, SPAN, BITS -> undecoded;
+            case SPAN -> (row, at, length) -> span(row, at, writer);
+            case BITS -> (row, at, length) -> writer.writeBits(bits(row, at));
+            case ANY, OTHER -> undecoded;
         };
+    }
+
+    private static void span(ByteBuffer row, int at, ValueWriter writer) {
+        if (row.getLong(at + Long.BYTES) != 0) {
+            throw new UnfitValueException("an interval with days or months");
+        }
+        Spans.write(Duration.of(row.getLong(at), ChronoUnit.MICROS), writer);
+    }
+
+    private static String bits(ByteBuffer row, int at) {
+        char[] bits = new char[row.getInt(at)];
+        for (int i = 0; i < bits.length; i++) {
+            bits[i] = (row.get(at + Integer.BYTES + i / Byte.SIZE) & (0x80 >> (i % Byte.SIZE))) == 0 ? '0' : '1';
+        }
+        return new String(bits);
     }
 
     private static void date(int days, ValueWriter writer) {

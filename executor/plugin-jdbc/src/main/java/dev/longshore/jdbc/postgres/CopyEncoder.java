@@ -2,6 +2,7 @@ package dev.longshore.jdbc.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.longshore.spi.Column;
 import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.UnfitValueException;
 import dev.longshore.spi.ValueWriter;
@@ -11,13 +12,20 @@ import java.math.BigDecimal;
 final class CopyEncoder implements ValueWriter {
     private static final long MAX_SECONDS = Long.MAX_VALUE / BinaryCopy.MICROS_PER_SECOND - 1;
 
+    private static final byte JSONB_VERSION = 1;
+
     private final CopySink out;
     private final ColumnType type;
     private final boolean verbatim;
 
-    CopyEncoder(CopySink out, ColumnType type, boolean verbatim) {
+    private final CopyTextCheck check;
+    private final boolean jsonb;
+
+    CopyEncoder(CopySink out, Column column, boolean verbatim) {
         this.out = out;
-        this.type = type;
+        this.type = column.type();
+        this.check = new CopyTextCheck(column, verbatim);
+        this.jsonb = column.nativeType().encoding().equals("jsonb");
         this.verbatim = verbatim;
     }
 
@@ -79,13 +87,19 @@ final class CopyEncoder implements ValueWriter {
 
     @Override
     public void writeText(byte[] utf8, int offset, int length) {
-        out.field(utf8, offset, length);
+        check.requireFit(utf8, offset, length);
+        if (jsonb) {
+            out.startField(1 + length, 1).put(JSONB_VERSION);
+            out.append(utf8, offset, length);
+        } else {
+            out.field(utf8, offset, length);
+        }
     }
 
     @Override
     public void writeText(String value) {
         byte[] utf8 = value.getBytes(UTF_8);
-        out.field(utf8, 0, utf8.length);
+        writeText(utf8, 0, utf8.length);
     }
 
     @Override
@@ -119,6 +133,27 @@ final class CopyEncoder implements ValueWriter {
     @Override
     public void writeInstant(long epochSecond, int nano, int offsetSeconds) {
         writeTimestamp(epochSecond, nano);
+    }
+
+    @Override
+    public void writeSpan(long seconds, int nanos) {
+        if (Math.abs(seconds) > MAX_SECONDS) {
+            throw new UnfitValueException("a length of time beyond PostgreSQL's range");
+        }
+        // No days and no months follow.
+        out.field(2 * Long.BYTES)
+                .putLong(seconds * BinaryCopy.MICROS_PER_SECOND + nanos / BinaryCopy.NANOS_PER_MICRO)
+                .putLong(0);
+    }
+
+    @Override
+    public void writeBits(String bits) {
+        byte[] bytes = new byte[(bits.length() + Byte.SIZE - 1) / Byte.SIZE];
+        for (int i = 0; i < bits.length(); i++) {
+            bytes[i / Byte.SIZE] |= (byte) (bits.charAt(i) == '0' ? 0 : 0x80 >> (i % Byte.SIZE));
+        }
+        out.startField(Integer.BYTES + bytes.length, Integer.BYTES).putInt(bits.length());
+        out.append(bytes, 0, bytes.length);
     }
 
     @Override

@@ -22,7 +22,10 @@ final class CopyReader {
         BulkWriter bulk = sink.bulk(BinaryCopy.FORMAT).orElse(null);
         CopyDecoder decoder = bulk == null ? new CopyDecoder(table, split, sink.rows()) : null;
         ReadProgress progress = new ReadProgress(meter);
-        CopyOut copy = connection.getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
+        CopyOut copy = connection
+                .getCopyAPI()
+                .copyOut("COPY (" + (decoder == null ? query : decoder.selectFrom(query))
+                        + ") TO STDOUT (FORMAT binary)");
         try {
             // The header comes in the first message, ahead of a row or of the trailer.
             int start = BinaryCopy.HEADER.length();

@@ -4,6 +4,7 @@ import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.Layout;
 import dev.longshore.protocol.Publication;
 import dev.longshore.spi.BulkWriter;
+import dev.longshore.spi.Column;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.RowWriter;
 import dev.longshore.spi.Sink;
@@ -26,6 +27,7 @@ final class CopySink implements Sink, RowWriter {
     private final CopyIn copy;
     private final byte[] bytes;
     private final ByteBuffer buffer;
+    private final boolean asText;
     private boolean passingThrough;
     private boolean inRow;
 
@@ -35,7 +37,16 @@ final class CopySink implements Sink, RowWriter {
         this.copy = copy;
         this.bytes = bytes;
         this.buffer = ByteBuffer.wrap(bytes);
-        buffer.put(BinaryCopy.HEADER.getBytes(StandardCharsets.ISO_8859_1));
+        this.asText = needsParsing(layout);
+        if (!asText) {
+            buffer.put(BinaryCopy.HEADER.getBytes(StandardCharsets.ISO_8859_1));
+        }
+    }
+
+    /** Only in the text format does the server parse a value, and name the line and the column of one that is wrong. */
+    private static boolean needsParsing(Layout layout) {
+        return IntStream.range(0, layout.columns().size())
+                .anyMatch(i -> layout.columns().get(i).column().type().notation() && !layout.verbatim(i));
     }
 
     /** @param bytes a buffer of {@link #BUFFER_BYTES} that is free for this call */
@@ -45,11 +56,12 @@ final class CopySink implements Sink, RowWriter {
         CopyIn copy = database.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
-                .copyIn("COPY " + database.qualify(table) + " FROM STDIN (FORMAT binary)");
+                .copyIn("COPY " + database.qualify(table) + " FROM STDIN"
+                        + (needsParsing(layout) ? "" : " (FORMAT binary)"));
         try {
             CopySink sink = new CopySink(database, layout, copy, bytes);
             long read = feed.into(sink);
-            if (!sink.passingThrough) {
+            if (!sink.passingThrough && !sink.asText) {
                 sink.room(Short.BYTES).putShort(BinaryCopy.TRAILER);
             }
             sink.flush();
@@ -80,40 +92,55 @@ final class CopySink implements Sink, RowWriter {
 
     @Override
     public ValueWriter column(int index) {
+        Column column = layout.columns().get(index).column();
+        boolean verbatim = layout.verbatim(index);
         return layout.writer(
                 index,
-                new CopyEncoder(this, layout.columns().get(index).column().type(), layout.verbatim(index)));
+                asText
+                        ? new CopyTextEncoder(this, new CopyTextCheck(column, verbatim))
+                        : new CopyEncoder(this, column, verbatim));
     }
 
     @Override
     public void endRow() {
+        if (asText) {
+            room(1).put((byte) '\n');
+        }
         inRow = false;
+    }
+
+    void startTextField() {
+        if (inRow) {
+            room(1).put((byte) '\t');
+        }
+        inRow = true;
     }
 
     /** Starts a field, and returns the buffer with room for its content. */
     ByteBuffer field(int length) {
-        return startField(length).putInt(length);
+        return startField(length, length);
     }
 
     void field(byte[] content, int offset, int length) {
-        startField(0).putInt(length);
+        startField(length, 0);
         append(content, offset, length);
     }
 
     void nullField() {
-        startField(0).putInt(BinaryCopy.NULL_LENGTH);
+        startField(BinaryCopy.NULL_LENGTH, 0);
     }
 
-    private ByteBuffer startField(int contentBytes) {
+    /** @param contentBytes how much of the field the returned buffer must have room for */
+    ByteBuffer startField(int length, int contentBytes) {
         room(Short.BYTES + Integer.BYTES + contentBytes);
         if (!inRow) {
             inRow = true;
             buffer.putShort((short) layout.columns().size());
         }
-        return buffer;
+        return buffer.putInt(length);
     }
 
-    private void append(byte[] content, int offset, int length) {
+    void append(byte[] content, int offset, int length) {
         for (int done = 0; done < length; ) {
             int piece = Math.min(length - done, room(1).remaining());
             buffer.put(content, offset + done, piece);

@@ -33,6 +33,9 @@ final class PostgresTypes {
     static final int TIME = 1083;
     static final int TIMESTAMP = 1114;
     static final int TIMESTAMPTZ = 1184;
+    static final int INTERVAL = 1186;
+    static final int BIT = 1560;
+    static final int VARBIT = 1562;
     static final int NUMERIC = 1700;
     static final int UUID = 2950;
     static final int JSONB = 3802;
@@ -49,6 +52,9 @@ final class PostgresTypes {
     private static final String ARRAY = "a";
     private static final String AS_TEXT = "text of ";
     private static final int MODIFIER_HEADER = 4;
+
+    /** The upper half of an interval's modifier has a bit for each of its fields. */
+    private static final int HOUR_TO_SECOND = 0x1C00;
 
     /**
      * The built-in type whose binary form carries a column's values.
@@ -113,7 +119,7 @@ final class PostgresTypes {
             // An array's binary form holds its element's OID, so it is cast to an array of a built-in type.
             Carrier element = carrier(type.inner(), type.innerModifier(), type.innerName());
             if (element.direct() && !element.encoding().endsWith("[]")) {
-                return new Carrier(ColumnType.of(Kind.OTHER), element.encoding() + "[]", false);
+                return new Carrier(ColumnType.NOTATION, element.encoding() + "[]", false);
             }
         }
         // Without its schema, which may differ between the two ends.
@@ -121,7 +127,7 @@ final class PostgresTypes {
     }
 
     private static Carrier asText(String name) {
-        return new Carrier(ColumnType.of(Kind.OTHER), AS_TEXT + name, false);
+        return new Carrier(ColumnType.NOTATION, AS_TEXT + name, false);
     }
 
     private static ColumnType builtIn(int oid, int modifier) {
@@ -143,7 +149,12 @@ final class PostgresTypes {
             case TIMESTAMP -> new ColumnType(Kind.TIMESTAMP, 0, secondDigits);
             case TIMESTAMPTZ -> new ColumnType(Kind.INSTANT, 0, secondDigits);
             case UUID -> ColumnType.of(Kind.UUID);
-            default -> ColumnType.of(Kind.OTHER);
+            case BIT, VARBIT -> ColumnType.sized(Kind.BITS, oid == BIT ? Math.max(0, modifier) : 0);
+            case INTERVAL ->
+                modifier >> Short.SIZE == HOUR_TO_SECOND
+                        ? new ColumnType(Kind.SPAN, 0, Math.min(modifier & 0xFFFF, MAX_SECOND_DIGITS))
+                        : ColumnType.NOTATION;
+            default -> ColumnType.NOTATION;
         };
     }
 
@@ -169,7 +180,7 @@ final class PostgresTypes {
                         : created(source, from, "numeric(" + from.size() + "," + from.scale() + ")");
             case TEXT, ANY ->
                 from.size() == 0 || from.size() > 10 << 20
-                        ? created(source, ColumnType.of(Kind.TEXT), "text")
+                        ? created(source, ColumnType.of(Kind.TEXT), isJson(source) ? "json" : "text")
                         : created(source, from, "character varying(" + from.size() + ")");
             case BYTES -> created(source, unlimited, "bytea");
             case DATE -> created(source, from, "date");
@@ -177,8 +188,16 @@ final class PostgresTypes {
             case TIMESTAMP -> created(source, temporal, "timestamp" + digits + " without time zone");
             case INSTANT -> created(source, temporal, "timestamp" + digits + " with time zone");
             case UUID -> created(source, from, "uuid");
-            case OTHER, SPAN, BITS -> Optional.empty();
+            case SPAN -> created(source, temporal, "interval hour to second" + digits);
+            case BITS -> created(source, from, from.size() == 0 ? "bit varying" : "bit(" + from.size() + ")");
+            case OTHER -> Optional.empty();
         };
+    }
+
+    /** It gets {@code json}, which keeps a document's text. */
+    private static boolean isJson(Column source) {
+        return source.type().kind() == Kind.TEXT
+                && source.nativeType().declared().equalsIgnoreCase("json");
     }
 
     static Optional<TargetColumn> created(Column source, ColumnType type, String builtIn) {

@@ -37,7 +37,7 @@ final class TrickleReader {
         database.execute(("SET LOCAL cursor_tuple_fraction = 1; DECLARE trickle NO SCROLL CURSOR FOR"
                         + " SELECT length(whole), substring(whole FROM generate_series(1, length(whole), %1$s) FOR %1$s)"
                         + " FROM (SELECT pg_catalog.record_send(watched.*) FROM %2$s OFFSET 0) sent(whole)")
-                .formatted(PIECE_BYTES, GivingWay.around(query)));
+                .formatted(PIECE_BYTES, GivingWay.around(decoder == null ? query : decoder.selectFrom(query))));
         if (bulk != null) {
             byte[] header = BinaryCopy.HEADER.getBytes(StandardCharsets.ISO_8859_1);
             bulk.write(header, 0, header.length);

@@ -7,6 +7,7 @@ import dev.longshore.spi.ValueWriter;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Which types can take which, and the writer that checks each value on its way into a column. */
@@ -19,6 +20,9 @@ public final class Conversions {
     /** Its zoned type ends in 2038, so it keeps instants in its unzoned one, as UTC. */
     private static final String FAMILY_WITHOUT_ZONES = "mysql";
 
+    private static final Pattern WHOLE_INTERVAL = Pattern.compile("interval( day to second)?(\\(6\\))?");
+    private static final Pattern ROUNDING = Pattern.compile("numeric\\(|interval |(time|timestamp|interval)\\([0-5]");
+
     private Conversions() {}
 
     /** Whether some values of one column fit another that isn't encoded alike. */
@@ -27,8 +31,16 @@ public final class Conversions {
         ColumnType to = target.type();
         if (to.notation()) {
             // A parser rounds what was written for a finer type, and drops the parts that it has no place for.
-            return !from.notation()
-                    && (from.kind() == Kind.TEXT || from.kind() == Kind.ANY || CLOCKS.contains(from.kind()));
+            String parsed = target.nativeType().encoding();
+            return CLOCKS.contains(from.kind())
+                    ? from.scale() <= 6 && WHOLE_INTERVAL.matcher(parsed).matches()
+                    : (from.kind() == Kind.TEXT || from.kind() == Kind.ANY)
+                            && !(from.notation()
+                                    && source.nativeType()
+                                            .family()
+                                            .equals(target.nativeType().family()))
+                            && (WHOLE_INTERVAL.matcher(parsed).matches()
+                                    || !ROUNDING.matcher(parsed).lookingAt());
         }
         if (from.kind() == Kind.BITS && from.size() == 0) {
             // Leading zeros count in these.
