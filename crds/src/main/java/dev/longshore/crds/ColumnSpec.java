@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.IntOrString;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -13,8 +15,9 @@ public record ColumnSpec(
         @JsonPropertyDescription("A column of the source. Give one of name, value and expression.")
         String name,
 
-        @Size(max = TargetSpec.MAX_SQL_CHARACTERS)
-        @JsonPropertyDescription("A constant, as text.")
+        @SchemaFrom(type = IntOrString.class)
+        @JsonPropertyDescription(
+                "A constant. It is a number or a boolean if it is written like one, and otherwise text.")
         @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable
         String value,

@@ -16,7 +16,8 @@ public record MappingSpec(
         @JsonPropertyDescription("The name in the target of a table without as, such as ods_${table}.")
         String tableName,
 
-        @Default("Preserve") @JsonPropertyDescription("The letter case of table and column names in the target.")
+        @Default("Preserve")
+        @JsonPropertyDescription("The letter case in the target of the tables and columns that have no as.")
         NameCase nameCase,
 
         @Size(max = MAX_RULES)
@@ -57,7 +58,7 @@ public record MappingSpec(
     public record TypeRule(
             @Required
             @Size(min = 1, max = 256)
-            @JsonPropertyDescription("A type as the source declares it; a glob.")
+            @JsonPropertyDescription("A type as the source declares it, in any letter case; a glob.")
             @Nullable
             String from,
 
@@ -68,7 +69,7 @@ public record MappingSpec(
     public record ColumnRule(
             @Required
             @Size(min = 1, max = 256)
-            @JsonPropertyDescription("A glob over the source's column names.")
+            @JsonPropertyDescription("A glob over the source's column names, in any letter case.")
             @Nullable
             String match,
 

@@ -25,7 +25,8 @@ public record TableSpec(
         List<String> exclude,
 
         @Size(min = 1, max = 256)
-        @JsonPropertyDescription("The name in the target, for an entry with name. Without it, the source's.")
+        @JsonPropertyDescription(
+                "The name in the target, for an entry with name or query. Without it, mapping makes one of the source's.")
         String as,
 
         @JsonPropertyDescription("Overrides target.mode.") @Nullable

@@ -84,7 +84,7 @@ public record Output(String name, ColumnRule.Origin origin, String text, String 
                 .findFirst()
                 .orElseThrow(() -> refusal.apply(
                         alike.isEmpty()
-                                ? "it has no column " + name + "; correct " + field
+                                ? "it has no such column as " + name + "; correct " + field
                                 : "several of its columns differ from " + name + " only in letter case; spell " + field
                                         + " as one of them"));
     }

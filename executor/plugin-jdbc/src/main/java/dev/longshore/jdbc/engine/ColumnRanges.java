@@ -141,11 +141,11 @@ public final class ColumnRanges {
         split.lower().ifPresent(bound -> limits.add(value + " >= " + dialect.literal(column, bound)));
         split.upper().ifPresent(bound -> limits.add(value + " < " + dialect.literal(column, bound)));
         if (!split.values()) {
-            return value + " IS NULL";
+            return dialect.isNull(value);
         }
         if (limits.isEmpty()) {
             return split.nulls() ? "" : value + " IS NOT NULL";
         }
-        return String.join(" AND ", limits) + (split.nulls() ? " OR " + value + " IS NULL" : "");
+        return String.join(" AND ", limits) + (split.nulls() ? " OR " + dialect.isNull(value) : "");
     }
 }

@@ -224,8 +224,9 @@ public final class IncrementalColumn {
     }
 
     private LoadException unfit() {
-        return refused("column " + column.name() + " is " + column.nativeType().declared() + "; make " + field
-                + ".column a number, a date or a timestamp");
+        String declared = column.nativeType().declared();
+        return refused("column " + column.name() + " is " + (declared.isEmpty() ? "of no type" : declared) + "; make "
+                + field + ".column a number, a date or a timestamp");
     }
 
     private LoadException refused(String why) {

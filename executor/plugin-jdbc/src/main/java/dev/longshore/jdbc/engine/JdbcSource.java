@@ -164,11 +164,12 @@ public class JdbcSource extends JdbcSession implements Source {
                                 finished = true;
                             } finally {
                                 if (!finished) {
-                                    database.orBreak(() -> dialect.leave(rows));
+                                    database.orBreak(() -> dialect.leave(database));
                                 }
                             }
                         }
                     }
+                    dialect.requireWhole(database, select);
                     return true;
                 }));
     }

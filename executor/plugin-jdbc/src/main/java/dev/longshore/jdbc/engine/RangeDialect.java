@@ -37,4 +37,9 @@ public interface RangeDialect {
     default String viewsQuery() {
         return "SELECT TABLE_NAME, VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA <> 'sys'";
     }
+
+    /** A condition that no value meets which also lies in a range. */
+    default String isNull(String value) {
+        return value + " IS NULL";
+    }
 }

@@ -4,7 +4,6 @@ import dev.longshore.spi.Blueprint;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.TableShape;
 import dev.longshore.spi.ValueWriter;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -46,7 +45,7 @@ public interface SourceDialect extends Dialect, SelectDialect {
     }
 
     /** Called before a result is closed whose read has failed half-way. */
-    default void leave(ResultSet rows) throws SQLException {}
+    default void leave(Database database) throws SQLException {}
 
     /**
      * Why readers that see one moment could still get different rows from this query, for a cause that the words of the user's
@@ -55,4 +54,7 @@ public interface SourceDialect extends Dialect, SelectDialect {
     default Optional<String> doubt(Database database, String select) throws SQLException {
         return Optional.empty();
     }
+
+    /** Fails if the result that was just read to its end stopped early, where the driver doesn't say so. */
+    default void requireWhole(Database database, String query) throws SQLException {}
 }
