@@ -164,7 +164,7 @@ public class JdbcSource extends JdbcSession implements Source {
                                 finished = true;
                             } finally {
                                 if (!finished) {
-                                    database.orBreak(() -> dialect.leave(database));
+                                    database.orBreak(() -> dialect.leave(rows));
                                 }
                             }
                         }

@@ -4,6 +4,7 @@ import dev.longshore.spi.Blueprint;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.TableShape;
 import dev.longshore.spi.ValueWriter;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -45,7 +46,7 @@ public interface SourceDialect extends Dialect, SelectDialect {
     }
 
     /** Called before a result is closed whose read has failed half-way. */
-    default void leave(Database database) throws SQLException {}
+    default void leave(ResultSet rows) throws SQLException {}
 
     /**
      * Why readers that see one moment could still get different rows from this query, for a cause that the words of the user's
