@@ -26,6 +26,9 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Most tests wait for a server, and end before the optimizing compiler would pay. -->
+    <forkCount>2</forkCount>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <fabric8.version>7.9.0</fabric8.version>
     <errorprone.checks>-Xep:MissingSummary:OFF -Xep:StringSplitter:OFF</errorprone.checks>
   </properties>
@@ -349,6 +352,7 @@
       <id>cluster</id>
       <properties>
         <skipTests>true</skipTests>
+        <forkCount>1</forkCount>
       </properties>
     </profile>
   </profiles>

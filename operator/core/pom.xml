@@ -11,6 +11,11 @@
   <artifactId>longshore-core</artifactId>
   <description>Pure logic: sizing, the state machine of a run, admission.</description>
 
+  <properties>
+    <!-- Its simulations run for long enough to need every compiler. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.longshore</groupId>
