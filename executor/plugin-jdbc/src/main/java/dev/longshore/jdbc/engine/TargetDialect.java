@@ -231,6 +231,11 @@ public interface TargetDialect extends Dialect {
         return false;
     }
 
+    /** These deletes, which no row that stays is known to refer to, in a form that sets off no key that the catalog hides. */
+    default List<String> withoutKeyActions(List<String> deletes) {
+        return deletes;
+    }
+
     /** These changes to different tables, in a form whose foreign keys are checked after the last. */
     default List<String> checkedTogether(List<String> statements) {
         return statements;

@@ -113,7 +113,7 @@ final class UnitChange {
                 throw hold.get()
                         .refusal("and " + table.name() + " has no unique key among the loaded columns to keep them by");
             }
-            database.execute(table.deleteUnreferred());
+            database.execute(dialect.withoutKeyActions(List.of(table.deleteUnreferred())));
         }
     }
 
@@ -176,10 +176,10 @@ final class UnitChange {
         for (TableChange table : deleting) {
             database.execute(table.detach(cycle.withheld(table)).stream().toList());
         }
-        database.execute(cycle.referrersFirst().stream()
+        database.execute(dialect.withoutKeyActions(cycle.referrersFirst().stream()
                 .filter(deleting::contains)
                 .map(TableChange::delete)
-                .toList());
+                .toList()));
     }
 
     private void write(List<TableChange> group) throws SQLException {

@@ -24,9 +24,18 @@ record MysqlPartitions(String table, List<Partition> partitions) {
                 SELECT PARTITION_METHOD, COALESCE(PARTITION_EXPRESSION, ''), COALESCE(PARTITION_DESCRIPTION, ''), SUBPARTITION_NAME IS NOT NULL
                 FROM information_schema.PARTITIONS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND PARTITION_NAME IS NOT NULL
                 ORDER BY PARTITION_ORDINAL_POSITION""",
-                        row -> new Partition(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4)),
+                        row -> new Partition(
+                                row.getString(1),
+                                row.getString(1).endsWith("COLUMNS") ? backquoted(row.getString(2)) : row.getString(2),
+                                row.getString(3),
+                                row.getBoolean(4)),
                         database.schema(),
                         table));
+    }
+
+    /** MySQL keeps a list of columns in the quotes of the session that wrote it, and ours reads double quotes as text. */
+    private static String backquoted(String columns) {
+        return columns.startsWith("\"") ? columns.replace("`", "``").replace('"', '`') : columns;
     }
 
     boolean exist() {
@@ -40,7 +49,7 @@ record MysqlPartitions(String table, List<Partition> partitions) {
         Partition first = partitions.get(0);
         if (first.divided()
                 || !first.method().matches("(RANGE|LIST)( COLUMNS)?")
-                || (first.method().endsWith("COLUMNS") && first.expression().contains("`,"))) {
+                || (first.method().endsWith("COLUMNS") && first.expression().contains(","))) {
             throw new LoadException(
                     Reason.SCHEMA_MISMATCH,
                     "ReplacePartitions can't tell which partitions of table " + table

@@ -17,6 +17,7 @@ import dev.longshore.spi.Column;
 import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
 import java.util.HashSet;
@@ -26,9 +27,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** MySQL and MariaDB as a target. */
 public final class MysqlTargetDialect extends MysqlDialect implements TargetDialect {
+    private static final String CHECK_KEYS = "SET foreign_key_checks = ON";
     private static final int SYNTAX_ERROR = 1064;
 
     private static final Pattern MAKES_TEMPORARY = Pattern.compile(
@@ -56,6 +59,9 @@ public final class MysqlTargetDialect extends MysqlDialect implements TargetDial
     public void end(Database database, boolean commit) throws SQLException {
         super.end(database, commit);
         NamedLocks.releaseAll(database);
+        if (!commit) {
+            database.execute(CHECK_KEYS);
+        }
         // Here, since a rollback doesn't drop them either.
         for (String table : temporaries) {
             database.execute("DROP TEMPORARY TABLE IF EXISTS " + table);
@@ -214,6 +220,19 @@ public final class MysqlTargetDialect extends MysqlDialect implements TargetDial
     @Override
     public boolean checksKeysRowByRow() {
         return true;
+    }
+
+    /** The catalog hides the keys of tables on which the account has no privilege, but their cascades would run. */
+    @Override
+    public List<String> withoutKeyActions(List<String> deletes) {
+        return Stream.of(List.of("SET foreign_key_checks = OFF"), deletes, List.of(CHECK_KEYS))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public Column resultColumn(Database database, ResultSetMetaData metadata, int index) throws SQLException {
+        return MysqlTypes.resultColumn(metadata, index);
     }
 
     @Override
