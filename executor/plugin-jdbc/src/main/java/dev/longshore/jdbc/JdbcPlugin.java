@@ -6,6 +6,7 @@ import dev.longshore.jdbc.embedded.H2Dialect;
 import dev.longshore.jdbc.embedded.SqliteDialect;
 import dev.longshore.jdbc.engine.JdbcSource;
 import dev.longshore.jdbc.engine.JdbcTarget;
+import dev.longshore.jdbc.mysql.MysqlSource;
 import dev.longshore.jdbc.mysql.MysqlTargetDialect;
 import dev.longshore.jdbc.postgres.PostgresSource;
 import dev.longshore.jdbc.postgres.PostgresTargetDialect;
@@ -33,6 +34,7 @@ public final class JdbcPlugin implements Plugin {
         refuseWhatWouldBeIgnored(settings);
         return switch (subprotocol(settings)) {
             case "postgresql" -> new PostgresSource(settings);
+            case "mysql", "mariadb" -> new MysqlSource(settings);
             case "duckdb" -> new JdbcSource(new DuckdbDialect(), settings);
             case "h2" -> new JdbcSource(new H2Dialect(), settings);
             case "sqlite" -> new JdbcSource(new SqliteDialect(), settings);

@@ -7,10 +7,12 @@ import dev.longshore.jdbc.engine.Dialect;
 import dev.longshore.jdbc.engine.Role;
 import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.protocol.Reason;
+import dev.longshore.spi.Column;
 import dev.longshore.spi.SessionSettings;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -214,6 +216,11 @@ class MysqlDialect implements Dialect {
     @Override
     public String literal(String text) {
         return "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "\\0") + "'";
+    }
+
+    @Override
+    public Column resultColumn(Database database, ResultSetMetaData metadata, int index) throws SQLException {
+        return MysqlTypes.resultColumn(metadata, index);
     }
 
     @Override

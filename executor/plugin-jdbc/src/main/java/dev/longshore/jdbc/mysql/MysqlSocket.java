@@ -22,6 +22,11 @@ final class MysqlSocket extends ImpatientSocket {
     /** @param onLoss runs when the socket is left while the server may be at work */
     void serve(Duration serverPatience, Runnable onLoss) {
         this.onLoss = onLoss;
+        keepUpWith(serverPatience);
+    }
+
+    /** @param serverPatience how long the server waits for room to write */
+    void keepUpWith(Duration serverPatience) {
         bytesPerWatch = (int) ((long) ReadAhead.WAKING_BYTES * WATCH_MILLIS / serverPatience.toMillis());
     }
 

@@ -1,0 +1,178 @@
+package dev.longshore.jdbc.mysql;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.longshore.spi.AligningSource;
+import dev.longshore.spi.LoadException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+
+/** Gives several sessions one snapshot, which is proved by the binary log or else taken under a read lock. */
+final class Aligner {
+    private static final int ATTEMPTS = 20;
+    private static final Duration PAUSE = Duration.ofMillis(25);
+
+    /** Together under a second. */
+    private static final Duration TO_GET_LOCK = Duration.ofMillis(500);
+
+    private static final Duration TO_HOLD_LOCK = Duration.ofMillis(400);
+
+    private static final Executor THREADS = work -> {
+        Thread thread = new Thread(work, "aligner");
+        thread.setDaemon(true);
+        thread.start();
+    };
+
+    private final List<MysqlSource> sessions;
+    private final MysqlSource first;
+    private final Set<String> relations;
+    private String whyFewer = "";
+
+    private Aligner(List<MysqlSource> sessions, Set<String> relations) {
+        this.sessions = sessions;
+        this.first = sessions.get(0);
+        this.relations = relations;
+    }
+
+    static AligningSource.Alignment align(List<MysqlSource> sessions, Set<String> relations, boolean mayLock) {
+        var aligner = new Aligner(sessions, relations);
+        Set<AligningSource> readers = new HashSet<>();
+        try {
+            readers.addAll(aligner.readers(mayLock));
+            return new AligningSource.Alignment(readers, readers.size() == sessions.size() ? "" : aligner.whyFewer);
+        } finally {
+            sessions.stream().filter(session -> !readers.contains(session)).forEach(MysqlSource::endSnapshot);
+        }
+    }
+
+    static String withoutLock(String why) {
+        return "the source can't share a snapshot, " + why + ", and source.allowReadLock is false";
+    }
+
+    private List<MysqlSource> readers(boolean mayLock) {
+        sessions.forEach(MysqlSource::beginSnapshot);
+        List<MysqlSource> readers = List.of();
+        if (sessions.size() > 1) {
+            Optional<String> obstacle = first.call(() -> first.binaryLog().obstacle());
+            readers = obstacle.isPresent() ? readers : byLog();
+            String why = obstacle.orElse("its writers kept committing while the readers started");
+            whyFewer = mayLock ? "the source can't share a snapshot, " + why : withoutLock(why);
+            if (mayLock && sessions.size() == 2 && readers.size() < 2) {
+                whyFewer += ", and the read lock would take one of only two connections";
+            } else if (mayLock && readers.size() < sessions.size() - 1) {
+                readers = underLock();
+            }
+        }
+        if (readers.size() > 1) {
+            return readers;
+        }
+        first.beginSnapshot();
+        first.run(() -> first.lock(relations));
+        return List.of(first);
+    }
+
+    private List<MysqlSource> byLog() {
+        for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+            List<MysqlSource> alike = first.binaryLog().mariaDb() ? atOnePosition() : whileLogStandsStill();
+            // The later the attempt, the fewer readers will do.
+            int enough =
+                    attempt <= ATTEMPTS / 2 ? sessions.size() : attempt <= ATTEMPTS * 3 / 4 ? sessions.size() - 1 : 2;
+            if (alike.size() >= Math.max(2, enough)) {
+                return alike;
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+        return List.of();
+    }
+
+    /** Starting a snapshot drops a session's locks, so one of them holds the tables at all times. */
+    private List<MysqlSource> atOnePosition() {
+        List<MysqlSource> others = sessions.subList(1, sessions.size());
+        MysqlSource guard = others.get(0);
+        guard.run(() -> guard.lock(relations));
+        first.snapshotNow(relations);
+        await(snapshotAll(others));
+        return sessions.stream()
+                .collect(Collectors.groupingBy(
+                        session -> session.call(() -> session.binaryLog().snapshotPosition())))
+                .values()
+                .stream()
+                .max(Comparator.comparingInt(List::size))
+                .orElseThrow();
+    }
+
+    /** DDL is logged too, so none came between a snapshot and its locks. */
+    private List<MysqlSource> whileLogStandsStill() {
+        BinaryLog log = first.binaryLog();
+        String before = first.call(log::position);
+        if (before.isEmpty() || first.call(log::committing)) {
+            return List.of();
+        }
+        await(snapshotAll(sessions));
+        return first.call(log::position).equals(before) ? sessions : List.of();
+    }
+
+    private List<MysqlSource> underLock() {
+        sessions.forEach(MysqlSource::endSnapshot);
+        List<MysqlSource> readers = sessions.subList(0, sessions.size() - 1);
+        readers.forEach(MysqlSource::beginSnapshot);
+        MysqlSource holder = sessions.get(readers.size());
+        ReadLock lock = holder.readLock();
+        long holderId = holder.call(lock::session);
+        CompletableFuture<Void> snapshots = CompletableFuture.completedFuture(null);
+        Optional<String> failure;
+        try {
+            var taking = CompletableFuture.supplyAsync(() -> holder.call(() -> lock.take(relations)), THREADS);
+            if (!endsWithin(taking, TO_GET_LOCK)) {
+                // The server's own limit is a whole second for each table.
+                first.interrupt(holderId);
+            }
+            failure = await(taking);
+            if (failure.isEmpty()) {
+                snapshots = snapshotAll(readers);
+                failure = endsWithin(snapshots, TO_HOLD_LOCK)
+                        ? failure
+                        : Optional.of("the readers didn't start in time under the read lock");
+            }
+        } finally {
+            try {
+                holder.run(lock::release);
+            } finally {
+                await(snapshots);
+            }
+        }
+        whyFewer = failure.map(why -> whyFewer + ", and " + why)
+                .orElse("one more held the read lock under which they started");
+        return failure.isEmpty() ? readers : List.of();
+    }
+
+    private CompletableFuture<Void> snapshotAll(List<MysqlSource> readers) {
+        return CompletableFuture.allOf(readers.stream()
+                .map(reader -> CompletableFuture.runAsync(() -> reader.snapshotNow(relations), THREADS))
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    private static boolean endsWithin(CompletableFuture<?> work, Duration time) {
+        return work.handle((result, error) -> true)
+                .completeOnTimeout(false, time.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    private static <T> T await(CompletableFuture<T> work) {
+        try {
+            return work.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof LoadException known ? known : e;
+        }
+    }
+}
