@@ -109,7 +109,7 @@ final class DialectContractTest {
 
     @Test
     void tiedTablesAreReplacedTogetherAndADeleteNeverCascades() {
-        String crew = "CREATE TABLE crew (ship INTEGER REFERENCES ships (id) ON DELETE CASCADE)";
+        String crew = "CREATE TABLE crew (ship INTEGER REFERENCES ships (id)" + engine.onDeleteCascade() + ")";
         from.execute(crew, "INSERT INTO crew VALUES (2)");
         to.execute(SHIPS, crew, "INSERT INTO ships VALUES (9, 'Cy')", "INSERT INTO crew VALUES (9)");
         try (Target target = to.target()) {
@@ -122,6 +122,13 @@ final class DialectContractTest {
         assertFails(Reason.CONSTRAINT_VIOLATED, () -> load(from, to, Mode.REPLACE, Route.STAGED, "ships"), "crew");
         assertThat(to.query("SELECT ship FROM crew")).containsExactly("9");
 
+        if (engine == TestDatabase.Engine.DUCKDB) {
+            assertFails(
+                    Reason.CONSTRAINT_VIOLATED,
+                    () -> load(from, to, Mode.REPLACE, Route.STAGED, "crew", "ships"),
+                    "earlier job");
+            to.execute("DELETE FROM crew");
+        }
         load(from, to, Mode.REPLACE, Route.STAGED, "crew", "ships");
         assertThat(to.query("SELECT ship FROM crew")).containsExactly("2");
     }
@@ -129,8 +136,8 @@ final class DialectContractTest {
     @Test
     void identityAndGeneratedColumnsKeepWorking() {
         from.execute("ALTER TABLE ships ADD COLUMN twice INTEGER", "UPDATE ships SET name = 'B' WHERE id = 2");
-        String identity = engine.identity();
-        String stored = engine == TestDatabase.Engine.H2 ? "" : " STORED";
+        String identity = engine.identity(to);
+        String stored = engine == TestDatabase.Engine.H2 || engine == TestDatabase.Engine.DUCKDB ? "" : " STORED";
         to.execute("CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(20),"
                 + " twice INTEGER GENERATED ALWAYS AS (length(name) * 2)" + stored + ")");
 

@@ -5,6 +5,7 @@ import static dev.longshore.jdbc.Job.replace;
 import static dev.longshore.jdbc.Job.upsert;
 import static dev.longshore.jdbc.Loads.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.longshore.jdbc.Job.Load;
 import dev.longshore.jdbc.TestDatabase.Engine;
@@ -49,6 +50,10 @@ final class ForeignKeysContractTest {
         job = new Job(from, to, route);
     }
 
+    private List<String> actions() {
+        return engine == Engine.DUCKDB ? ACTIONS.subList(0, 2) : ACTIONS;
+    }
+
     private List<String> rows(TestDatabase database, String table) {
         return database.query("SELECT * FROM " + table + " ORDER BY 1");
     }
@@ -58,17 +63,30 @@ final class ForeignKeysContractTest {
         from.execute(
                 "CREATE TABLE ships (id INTEGER PRIMARY KEY, name VARCHAR(9))",
                 "INSERT INTO ships VALUES (1, 'Ada'), (2, 'Bo')");
-        for (String action : ACTIONS) {
+        for (String action : actions()) {
             to.execute(
                     "CREATE TABLE ships (id INTEGER PRIMARY KEY, name VARCHAR(9) UNIQUE, note VARCHAR(9) DEFAULT 'none')",
                     "CREATE TABLE crew (ship INTEGER REFERENCES ships (id) ON DELETE " + action + ")",
                     "INSERT INTO ships VALUES (1, 'old', 'mine'), (8, 'Bo', 'mine'), (9, 'Cy', 'mine')",
                     "INSERT INTO crew VALUES (1), (9), (NULL)");
 
-            assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(replace("ships")), "crew", "ships", "replace both");
+            assertFails(
+                    Reason.CONSTRAINT_VIOLATED,
+                    () -> job.run(replace("ships")),
+                    "ships",
+                    engine == Engine.DUCKDB ? "referring table" : "crew refer",
+                    engine == Engine.DUCKDB ? "earlier job" : "replace both");
             assertThat(rows(to, "ships")).containsExactly("1|old|mine", "8|Bo|mine", "9|Cy|mine");
 
-            job.run(replace("ships").before("DELETE FROM crew WHERE ship = 9"));
+            Load entry = replace("ships").before("DELETE FROM crew WHERE ship = 9");
+            if (engine == Engine.DUCKDB) {
+                assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(entry), "earlier job");
+                to.execute(
+                        "DELETE FROM crew WHERE ship IS NOT NULL",
+                        "UPDATE ships SET name = 'Ada' WHERE id = 1",
+                        "INSERT INTO crew VALUES (1)");
+            }
+            job.run(entry);
             assertThat(rows(to, "ships")).containsExactly("1|Ada|none", "2|Bo|none");
             assertThat(rows(to, "crew")).containsExactlyInAnyOrder("1", "null");
             to.execute("DROP TABLE crew", "DROP TABLE ships");
@@ -81,8 +99,10 @@ final class ForeignKeysContractTest {
                 "CREATE TABLE ships (id INTEGER PRIMARY KEY, dock INTEGER, tows INTEGER)",
                 "INSERT INTO ships VALUES (2, 7, NULL)");
         to.execute(
-                "CREATE TABLE ships (id INTEGER PRIMARY KEY, dock INTEGER, tows INTEGER REFERENCES ships (id) ON DELETE CASCADE)",
-                "INSERT INTO ships VALUES (1, 7, NULL), (3, 8, 1), (4, 7, 1)");
+                "CREATE TABLE ships (id INTEGER PRIMARY KEY, dock INTEGER, tows INTEGER REFERENCES ships (id)"
+                        + engine.onDeleteCascade() + ")",
+                "INSERT INTO ships VALUES (1, 7, NULL)",
+                "INSERT INTO ships VALUES (3, 8, 1), (4, 7, 1)");
         Load entry = replace("ships").where("dock = 7");
         assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(entry), "refer to rows");
 
@@ -90,12 +110,20 @@ final class ForeignKeysContractTest {
         assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(entry), "replaceWhere");
 
         from.execute("DELETE FROM ships WHERE id = 3");
+        if (engine == Engine.DUCKDB) {
+            assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(entry), "earlier job");
+            assertThat(rows(to, "ships")).containsExactly("1|7|null", "3|8|1", "4|7|1");
+            return;
+        }
         job.run(entry);
         assertThat(rows(to, "ships")).containsExactly("1|7|2", "2|7|null", "3|8|1");
     }
 
     @Test
     void anUpdateNeverCascadesOutOfTheUnit() {
+        if (engine == Engine.DUCKDB) {
+            return; // Its keys have no actions.
+        }
         from.execute(
                 "CREATE TABLE ships (id INTEGER PRIMARY KEY, code INTEGER)",
                 "CREATE TABLE crew (id INTEGER PRIMARY KEY, code INTEGER)",
@@ -119,10 +147,10 @@ final class ForeignKeysContractTest {
     @Test
     void childrenOfAKeyThatTheTargetMakesKeepTheirParents() {
         from.execute("CREATE TABLE ships (name VARCHAR(9) PRIMARY KEY)", "INSERT INTO ships VALUES ('Bo')");
-        String identity = engine.identity();
+        String identity = engine.identity(to);
         to.execute(
                 "CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(9) UNIQUE)",
-                "CREATE TABLE crew (ship INTEGER REFERENCES ships (id) ON DELETE CASCADE)",
+                "CREATE TABLE crew (ship INTEGER REFERENCES ships (id)" + engine.onDeleteCascade() + ")",
                 "INSERT INTO ships (name) VALUES ('Ada'), ('Bo')",
                 "INSERT INTO crew VALUES (2)");
 
@@ -148,7 +176,7 @@ final class ForeignKeysContractTest {
                             ? 1
                             : 0;
         }
-        assertThat(succeeded).isBetween(3, rounds - 1);
+        assertThat(succeeded).isBetween(engine == Engine.DUCKDB ? 1 : 3, rounds - 1);
     }
 
     private record Row(int id, int left, int right, int dock) {
@@ -161,6 +189,12 @@ final class ForeignKeysContractTest {
         int tables = 4;
         int[] left = random.ints(tables, 0, tables).toArray();
         int[] right = random.ints(tables, 0, tables).toArray();
+        boolean duckdb = engine == Engine.DUCKDB;
+        for (int t = 1; duckdb && t < tables; t++) {
+            // A key can refer only to a table that is there, and can't be added later.
+            left[t] %= t;
+            right[t] %= t;
+        }
         // Old rows have the ids 1 to 4, and new ones 2 to 5, so only a reference to 1 or 5 can dangle.
         List<List<Row>> old = new ArrayList<>();
         List<Map<Integer, Row>> expected = new ArrayList<>();
@@ -169,7 +203,7 @@ final class ForeignKeysContractTest {
             from.execute(
                     "CREATE TABLE " + prefix + t + " (id INTEGER PRIMARY KEY, l INTEGER, r INTEGER, dock INTEGER)");
             to.execute("CREATE TABLE " + prefix + t + " (id INTEGER PRIMARY KEY, l INTEGER"
-                    + inline(prefix + left[t], random) + ", r INTEGER" + inline(prefix + right[t], random)
+                    + inline(t, prefix + left[t], random) + ", r INTEGER" + inline(t, prefix + right[t], random)
                     + ", dock INTEGER)");
             old.add(IntStream.rangeClosed(1, 4)
                     .mapToObj(id -> new Row(id, random.nextInt(5), 2 + random.nextInt(3), id == 4 ? 8 : 7))
@@ -199,7 +233,9 @@ final class ForeignKeysContractTest {
         }
         boolean consistent = true;
         for (int t = 0; t < tables; t++) {
-            if (engine != Engine.SQLITE) {
+            if (duckdb && t == 0) {
+                continue;
+            } else if (engine != Engine.SQLITE && !duckdb) {
                 to.execute(
                         "ALTER TABLE " + prefix + t + " ADD FOREIGN KEY (l)" + references(prefix + left[t], random),
                         "ALTER TABLE " + prefix + t + " ADD FOREIGN KEY (r)" + references(prefix + right[t], random));
@@ -212,7 +248,13 @@ final class ForeignKeysContractTest {
         Collections.shuffle(entries, random);
         Load[] unit = entries.toArray(Load[]::new);
 
-        if (consistent) {
+        if (consistent && duckdb) {
+            Throwable refusal = catchThrowable(() -> job.run(unit));
+            if (refusal != null) {
+                assertThat(refusal).hasMessageContaining("DuckDB can't delete a row");
+                consistent = false;
+            }
+        } else if (consistent) {
             job.run(unit);
         } else {
             assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(unit));
@@ -230,12 +272,13 @@ final class ForeignKeysContractTest {
     }
 
     /** SQLite can't add a key later, and needs neither its table nor its rows yet. */
-    private String inline(String parent, Random random) {
-        return engine == Engine.SQLITE ? references(parent, random) : "";
+    private String inline(int table, String parent, Random random) {
+        return engine == Engine.SQLITE || (engine == Engine.DUCKDB && table > 0) ? references(parent, random) : "";
     }
 
-    private static String references(String parent, Random random) {
-        return " REFERENCES " + parent + " (id) ON DELETE " + ACTIONS.get(random.nextInt(ACTIONS.size()));
+    private String references(String parent, Random random) {
+        return " REFERENCES " + parent + " (id) ON DELETE "
+                + actions().get(random.nextInt(actions().size()));
     }
 
     private static void insert(TestDatabase database, String table, List<Row> rows) {

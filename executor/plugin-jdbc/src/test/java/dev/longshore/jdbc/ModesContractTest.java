@@ -83,7 +83,7 @@ final class ModesContractTest {
     void upsertUpdatesInPlace() {
         to.execute(
                 "CREATE TABLE ships (id INTEGER PRIMARY KEY, \"NAME\" VARCHAR(20), dock INTEGER, note VARCHAR(9) DEFAULT 'none')",
-                "CREATE TABLE crew (ship INTEGER REFERENCES ships (id) ON DELETE CASCADE)",
+                "CREATE TABLE crew (ship INTEGER REFERENCES ships (id)" + engine.onDeleteCascade() + ")",
                 "INSERT INTO ships VALUES (1, 'old', 1, 'mine'), (9, 'Cy', 1, 'mine')",
                 "INSERT INTO crew VALUES (1)");
 
@@ -147,7 +147,7 @@ final class ModesContractTest {
             case H2 -> to.execute("CREATE TABLE codes (code VARCHAR_IGNORECASE(5) PRIMARY KEY, n INTEGER)");
             case MARIADB, MYSQL ->
                 to.execute("CREATE TABLE codes (code VARCHAR(5) COLLATE utf8mb4_general_ci PRIMARY KEY, n INTEGER)");
-            case SQLITE -> to.execute("CREATE TABLE codes (code TEXT COLLATE NOCASE PRIMARY KEY, n INTEGER)");
+            case SQLITE, DUCKDB -> to.execute("CREATE TABLE codes (code TEXT COLLATE NOCASE PRIMARY KEY, n INTEGER)");
             case POSTGRES_15, POSTGRES_18 ->
                 to.execute(
                         "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
@@ -158,7 +158,7 @@ final class ModesContractTest {
 
     @Test
     void upsertKeepsIdentitiesAndMovesThemOn() {
-        String identity = engine.identity();
+        String identity = engine.identity(to);
         to.execute(
                 "CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(20) UNIQUE, dock INTEGER)",
                 "INSERT INTO ships (name) VALUES ('Ada')");
@@ -181,7 +181,7 @@ final class ModesContractTest {
                         "CREATE SEQUENCE ids; CREATE TABLE ships (id INTEGER DEFAULT NEXT VALUE FOR ids PRIMARY KEY,";
                     case MARIADB, MYSQL -> "CREATE TABLE ships (id INTEGER AUTO_INCREMENT PRIMARY KEY,";
                     case SQLITE -> "CREATE TABLE ships (id INTEGER PRIMARY KEY AUTOINCREMENT,";
-                    case POSTGRES_15, POSTGRES_18 ->
+                    case POSTGRES_15, POSTGRES_18, DUCKDB ->
                         "CREATE SEQUENCE ids; CREATE TABLE ships (id INTEGER DEFAULT nextval('ids') PRIMARY KEY,";
                 }
                 + " name VARCHAR(20), dock INTEGER)");
@@ -303,6 +303,10 @@ final class ModesContractTest {
                     "ANALYZE",
                     "WITH a AS (SELECT 1 b) CREATE TABLE c AS SELECT * FROM a"));
         }
+        if (engine == Engine.DUCKDB) {
+            wrong.removeIf(sql -> sql.contains("CONCURRENTLY")); // It builds the index within the transaction.
+            wrong.addAll(List.of("LOAD json", "CHECKPOINT", "CREATE SECRET (TYPE http)"));
+        }
         for (String sql : wrong) {
             assertFails(Reason.INVALID_SPEC, () -> job.plan(append("ships").after("SELECT 1", sql)), "postSql[1]");
         }
@@ -313,6 +317,7 @@ final class ModesContractTest {
         to.execute(
                 switch (engine) {
                     case MARIADB, MYSQL -> "CREATE TABLE log (id INTEGER AUTO_INCREMENT PRIMARY KEY, n INTEGER)";
+                    case DUCKDB -> "CREATE TABLE log (id INTEGER " + engine.identity(to) + ", n INTEGER)";
                     case SQLITE -> "CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT, n INTEGER)";
                     case H2, POSTGRES_15, POSTGRES_18 ->
                         "CREATE TABLE log (id INTEGER GENERATED ALWAYS AS IDENTITY, n INTEGER)";
@@ -328,8 +333,8 @@ final class ModesContractTest {
 
     @Test
     void aReplaceFailsIfATriggerKeepsOldRows() {
-        if (!engine.transactionalDdl()) {
-            return; // Their triggers can only fail a delete, or are Java classes.
+        if (!engine.transactionalDdl() || engine == Engine.DUCKDB) {
+            return; // Their triggers can only fail a delete, or are Java classes, or don't exist.
         }
         to.execute(
                 SHIPS,

@@ -32,6 +32,7 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
         POSTGRES_18,
         H2,
         SQLITE,
+        DUCKDB,
         MARIADB,
         MYSQL;
 
@@ -39,12 +40,21 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
             return this == MARIADB || this == MYSQL;
         }
 
+        /** DuckDB's foreign keys have no actions. */
+        String onDeleteCascade() {
+            return this == DUCKDB ? "" : " ON DELETE CASCADE";
+        }
+
         boolean transactionalDdl() {
             return !mysql() && this != H2;
         }
 
         /** What makes an INTEGER PRIMARY KEY count by itself. */
-        String identity() {
+        String identity(TestDatabase database) {
+            if (this == DUCKDB) {
+                database.execute("CREATE SEQUENCE ids");
+                return "DEFAULT nextval('ids')";
+            }
             return this == SQLITE ? "" : mysql() ? "AUTO_INCREMENT" : "GENERATED ALWAYS AS IDENTITY";
         }
 
@@ -68,6 +78,7 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
                     new TestDatabase(
                             "jdbc:h2:mem:" + file.getFileName() + ";DB_CLOSE_DELAY=-1;DATABASE_TO_UPPER=FALSE",
                             Optional.empty());
+                case DUCKDB -> new TestDatabase(DuckdbUrls.open(file), Optional.empty());
                 case SQLITE -> new TestDatabase("jdbc:sqlite:" + file, Optional.empty());
             };
         }
@@ -166,6 +177,7 @@ record TestDatabase(String url, Optional<Credentials> credentials) {
                 url.startsWith("jdbc:sqlite:")
                         ? "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY 1"
                         : "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE lower(TABLE_SCHEMA) = "
-                                + (mysql() ? "DATABASE()" : "'public'") + " AND TABLE_TYPE = 'BASE TABLE' ORDER BY 1");
+                                + (mysql() ? "DATABASE()" : url.startsWith("jdbc:duckdb:") ? "'main'" : "'public'")
+                                + " AND TABLE_TYPE = 'BASE TABLE' ORDER BY 1");
     }
 }

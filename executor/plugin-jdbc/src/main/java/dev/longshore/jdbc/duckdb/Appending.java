@@ -4,6 +4,7 @@ import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.Layout;
 import dev.longshore.jdbc.engine.TargetColumn;
 import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Split;
 import dev.longshore.spi.ColumnType.Kind;
 import dev.longshore.spi.Feed;
@@ -16,6 +17,7 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
@@ -142,13 +144,24 @@ final class Appending implements RowWriter {
                 flush();
             }
         } catch (SQLException e) {
-            throw database.failure("writing table " + layout.name() + ", up to row " + rows, e);
+            throw database.failure("writing table " + layout.name() + ", row " + (rows + 1), e);
         }
     }
 
-    private void flush() throws SQLException {
-        database.requireUsable();
-        appender.flush();
+    private void flush() {
+        try {
+            database.requireUsable();
+            appender.flush();
+        } catch (SQLException e) {
+            // DuckDB doesn't say which key a row repeats.
+            String keys = Stream.of(
+                            layout.table().shape().primaryKey(),
+                            layout.table().write().keys())
+                    .filter(key -> !key.isEmpty() && database.reason(e) == Reason.CONSTRAINT_VIOLATED)
+                    .map(key -> ", with the key (" + String.join(", ", key) + ")")
+                    .collect(Collectors.joining());
+            throw database.failure("writing table " + layout.name() + " up to row " + rows + keys, e);
+        }
         heldBytes = 0;
     }
 }

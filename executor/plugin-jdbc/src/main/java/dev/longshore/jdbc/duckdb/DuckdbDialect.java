@@ -23,10 +23,12 @@ import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.TableShape;
 import dev.longshore.spi.ValueWriter;
 import java.nio.file.Files;
+import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
+import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,6 +45,8 @@ import java.util.stream.Stream;
 public final class DuckdbDialect implements SourceDialect, FileDialect {
     /** A sequence moves only by being drawn on, at some tens of millions a second. */
     private static final long MOST_DRAWS = 1L << 32;
+
+    private static final String IN_UTC = "SET SESSION TimeZone = 'UTC'; SET SESSION Calendar = 'gregorian'";
 
     private static final SqlSyntax SYNTAX = new SqlSyntax(
             Pattern.compile(
@@ -83,7 +87,7 @@ public final class DuckdbDialect implements SourceDialect, FileDialect {
 
     @Override
     public String start(Database database, Role role) throws SQLException {
-        database.execute("SET SESSION TimeZone = 'UTC'; SET SESSION Calendar = 'gregorian'");
+        database.execute(IN_UTC);
         String wanted = database.settings().endpoint().schema();
         String schema = database
                 .strings(
@@ -215,6 +219,31 @@ public final class DuckdbDialect implements SourceDialect, FileDialect {
     @Override
     public ColumnReader reader(Column column, int index, ValueWriter writer) {
         return DuckdbValues.reader(column, index, writer);
+    }
+
+    @Override
+    public boolean renamesNamesakes() {
+        return true;
+    }
+
+    /** The driver takes an error in the middle of a stream for its end. Only the transaction, which it aborts, shows it. */
+    @Override
+    public void requireWhole(Database database, String query) throws SQLException {
+        try {
+            database.execute("SELECT 1");
+        } catch (SQLException aborted) {
+            database.requireUsable();
+            // Without a stream, the error is reported.
+            try (Connection second = database.connection()
+                            .unwrap(org.duckdb.DuckDBConnection.class)
+                            .duplicate();
+                    Statement statement = second.createStatement()) {
+                statement.execute(IN_UTC + "; USE " + database.quote(second.getCatalog()) + "."
+                        + database.quote(database.schema()));
+                statement.execute("SELECT max(hash(longshore_row)) FROM (" + query + ") longshore_row");
+            }
+            throw aborted;
+        }
     }
 
     @Override

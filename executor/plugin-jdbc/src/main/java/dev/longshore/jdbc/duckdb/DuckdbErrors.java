@@ -19,6 +19,8 @@ final class DuckdbErrors {
                 .replaceFirst(
                         "(?s)(\\s+LINE \\d+:|\\s+Did you mean |\\s+Possible solutions:|\\. If this is an unexpected|\\. See also http).*",
                         "")
+                // Values stay out of messages.
+                .replaceFirst("(?s)(?<=[dD]uplicate key|because key) \".*\"", "")
                 .replaceFirst("Table with name (.*) does not exist!", "there is no table \"$1\"");
     }
 
@@ -28,6 +30,8 @@ final class DuckdbErrors {
             return Optional.of(Reason.OUT_OF_SPACE);
         } else if (message.contains("Could not set lock on file")) {
             return Optional.of(Reason.TOO_MANY_CONNECTIONS);
+        } else if (message.contains("Current transaction is aborted")) {
+            return Optional.of(Reason.SNAPSHOT_LOST);
         } else if (message.contains("there is no table")) {
             return Optional.of(Reason.TABLE_NOT_FOUND);
         } else if (message.matches(
@@ -62,7 +66,7 @@ final class DuckdbErrors {
             return Optional.of(
                     "DuckDB can't delete a row or change its indexed columns while another refers to it, even one deleted in the same transaction, so empty the referring table in an earlier job");
         } else if (message.contains("does not exist in the referenced table")) {
-            return Optional.of("load the rows that it refers to as well");
+            return Optional.of("load the rows that it refers to as well, and those of its own table in an earlier job");
         }
         return Optional.empty();
     }

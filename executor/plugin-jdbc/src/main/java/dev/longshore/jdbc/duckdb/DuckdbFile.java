@@ -18,7 +18,7 @@ public final class DuckdbFile {
     static final String ACCESS_MODE = "access_mode";
 
     private static final String PREFIX = "jdbc:duckdb:";
-    private static final long LEAST_MEMORY_MIB = 96;
+    private static final long LEAST_MEMORY_MIB = 128;
     private static final int THREADS = 2;
 
     /** Each can make DuckDB download code. */
