@@ -14,11 +14,15 @@ public final class UnfitValueException extends RuntimeException {
 
     /** @param row counted from 1 within the split */
     public LoadException at(String table, String column, long row, Split split) {
-        String slice = split.equals(Split.WHOLE) ? "" : " of the split from slice " + split.firstSlice();
+
         return new LoadException(
                 Reason.BAD_VALUE,
-                "Table " + table + ", column " + column + ", row " + row + slice + " holds " + getMessage()
+                "Table " + table + ", column " + column + ", " + row(row, split) + " holds " + getMessage()
                         + ", which the target's column can't take unchanged; correct the value or give that column a type that fits.",
                 this);
+    }
+
+    public static String row(long row, Split split) {
+        return "row " + row + (split.equals(Split.WHOLE) ? "" : " of the split from slice " + split.firstSlice());
     }
 }

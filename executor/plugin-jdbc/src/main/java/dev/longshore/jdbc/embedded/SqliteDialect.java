@@ -13,6 +13,7 @@ import dev.longshore.jdbc.engine.SourceDialect;
 import dev.longshore.jdbc.engine.SqlSyntax;
 import dev.longshore.jdbc.engine.TargetColumn;
 import dev.longshore.jdbc.engine.TargetDialect;
+import dev.longshore.jdbc.engine.TimeDialect;
 import dev.longshore.jdbc.engine.UniqueKey;
 import dev.longshore.jdbc.engine.Upsert;
 import dev.longshore.jdbc.engine.UserSql;
@@ -344,7 +345,12 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
     /** SQLite would take a misspelled name in double quotes for a string. In backticks, it is an error. */
     @Override
     public void checkStatement(Database database, UserSql sql) throws SQLException {
-        String strict = QUOTED_OR_COMMENT.matcher(sql.text()).replaceAll(found -> {
+        FileDialect.super.checkStatement(database, new UserSql(strict(sql.text()), sql.code()));
+    }
+
+    @Override
+    public String strict(String sql) {
+        return QUOTED_OR_COMMENT.matcher(sql).replaceAll(found -> {
             String text = found.group();
             return Matcher.quoteReplacement(
                     text.startsWith("\"")
@@ -354,7 +360,21 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
                                             .replace("`", "``") + "`"
                             : text);
         });
-        FileDialect.super.checkStatement(database, new UserSql(strict, sql.code()));
+    }
+
+    @Override
+    public TimeDialect times() {
+        return new SqliteTimes();
+    }
+
+    @Override
+    public boolean keepsInvalidDates() {
+        return true;
+    }
+
+    @Override
+    public boolean renamesNamesakes() {
+        return true;
     }
 
     @Override

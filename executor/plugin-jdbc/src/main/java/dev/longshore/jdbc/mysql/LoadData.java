@@ -33,10 +33,10 @@ public final class LoadData implements RowWriter {
                         "SELECT @@local_infile, @@max_allowed_packet",
                         row -> new Server(row.getBoolean(1) && driver.getConf().allowLocalInfile(), row.getLong(2)))
                 .get(0);
-        LoadDataStatements statements = new LoadDataStatements(database, layout);
-        try (MysqlRows out = server.takesLoadData()
-                ? new LoadDataRows(new LoadDataPipe(statements, table))
-                : new LoadDataInserts(statements, table, server.maxPacketBytes())) {
+        try (LoadDataStatements statements = LoadDataStatements.open(database, layout);
+                MysqlRows out = server.takesLoadData()
+                        ? new LoadDataRows(new LoadDataPipe(statements, table))
+                        : new LoadDataInserts(statements, table, server.maxPacketBytes())) {
             long bytes = feed.into(() ->
                     new LoadData(database, layout, out, driver.getVersion().isMariaDBServer()));
             return new Publication(layout.name(), out.finish(), bytes);

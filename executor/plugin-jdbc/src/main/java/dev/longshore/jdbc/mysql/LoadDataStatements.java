@@ -13,26 +13,63 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Runs the statements that fill one table, and fails on any value or row that the server didn't take as it was. */
-final class LoadDataStatements {
+final class LoadDataStatements implements AutoCloseable {
+    private static final int PING_SECONDS = 10;
     private static final int DUPLICATE_KEY = 1062;
     private static final int UNSAFE_FOR_STATEMENT_LOG = 1592;
     private static final Pattern PLACE = Pattern.compile("(?s)(.*) at row (\\d+)");
 
     private final Database database;
     private final Layout layout;
+    private final Thread pinger =
+            new Thread(this::keepAlive, Thread.currentThread().getName() + "-ping");
+    private final CountDownLatch closed = new CountDownLatch(1);
     private long rows;
 
-    LoadDataStatements(Database database, Layout layout) {
+    private LoadDataStatements(Database database, Layout layout) {
         this.database = database;
         this.layout = layout;
     }
 
-    long rows() {
+    static LoadDataStatements open(Database database, Layout layout) {
+        LoadDataStatements statements = new LoadDataStatements(database, layout);
+        statements.pinger.setDaemon(true);
+        statements.pinger.start();
+        return statements;
+    }
+
+    /** The server ends a session that is idle for its timeout, and a source may be silent for longer. */
+    private void keepAlive() {
+        long millis = Math.max(100, database.settings().timeout().toMillis() / 4);
+        try {
+            while (!closed.await(millis, TimeUnit.MILLISECONDS)) {
+                ping();
+            }
+        } catch (InterruptedException | SQLException e) {
+            // The next statement finds out what is wrong.
+        }
+    }
+
+    /** Never between a statement and its warnings, which a ping would clear. */
+    private synchronized void ping() throws SQLException {
+        if (closed.getCount() > 0) {
+            database.connection().isValid(PING_SECONDS);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed.countDown();
+    }
+
+    synchronized long rows() {
         return rows;
     }
 
@@ -66,7 +103,7 @@ final class LoadDataStatements {
      * @param content what the driver sends in place of any file that the server asks for
      * @param sentRows asked once the statement has ended
      */
-    void run(String sql, InputStream content, LongSupplier sentRows) throws SQLException {
+    synchronized void run(String sql, InputStream content, LongSupplier sentRows) throws SQLException {
         try (Statement statement = database.connection().createStatement()) {
             statement.setEscapeProcessing(false);
             statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(content);
@@ -84,7 +121,7 @@ final class LoadDataStatements {
         }
     }
 
-    void set(String assignment, InputStream value) throws SQLException {
+    synchronized void set(String assignment, InputStream value) throws SQLException {
         try (PreparedStatement statement = database.connection().prepareStatement("SET " + assignment)) {
             statement.setBinaryStream(1, value);
             statement.execute();

@@ -87,6 +87,9 @@ final class CopyEncoder implements ValueWriter {
 
     @Override
     public void writeText(byte[] utf8, int offset, int length) {
+        if (type.notation()) {
+            throw new IllegalStateException("Only a text COPY takes a type's notation");
+        }
         check.requireFit(utf8, offset, length);
         if (jsonb) {
             out.startField(1 + length, 1).put(JSONB_VERSION);

@@ -2,6 +2,7 @@ package dev.longshore.jdbc.postgres;
 
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.ReadProgress;
+import dev.longshore.jdbc.values.RowMemory;
 import dev.longshore.protocol.Split;
 import dev.longshore.spi.BulkWriter;
 import dev.longshore.spi.Meter;
@@ -9,6 +10,7 @@ import dev.longshore.spi.Sink;
 import dev.longshore.spi.SourceTable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
@@ -22,27 +24,28 @@ final class CopyReader {
         BulkWriter bulk = sink.bulk(BinaryCopy.FORMAT).orElse(null);
         CopyDecoder decoder = bulk == null ? new CopyDecoder(table, split, sink.rows()) : null;
         ReadProgress progress = new ReadProgress(meter);
+        CopyMessages messages = new CopyMessages(database.connection());
         CopyOut copy = connection
                 .getCopyAPI()
                 .copyOut("COPY (" + (decoder == null ? query : decoder.selectFrom(query))
                         + ") TO STDOUT (FORMAT binary)");
-        try {
+        try (RowMemory memory = new RowMemory()) {
             // The header comes in the first message, ahead of a row or of the trailer.
-            int start = BinaryCopy.HEADER.length();
-            for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy()) {
-                if (bulk != null) {
-                    bulk.write(message, 0, message.length);
+            for (int start = BinaryCopy.HEADER.length(); copy.isActive(); start = 0) {
+                int announced = messages.nextRowBytes();
+                if (announced > RowMemory.MAX_ROW_BYTES) {
+                    throw RowMemory.tooLarge(table, progress.currentRow(), split);
                 }
-                if (message.length - start > Short.BYTES) {
-                    if (decoder != null) {
-                        decoder.decode(message, start, progress.currentRow());
-                    }
-                    progress.addRow(message.length - start);
+                memory.reserve(announced);
+                int rowBytes = pass(copy.readFromCopy(), start, bulk, decoder, progress.currentRow());
+                // Before the meter, which may hold this lane back.
+                memory.reserve(0);
+                if (rowBytes > 0) {
+                    progress.addRow(rowBytes);
                 }
-                start = 0;
             }
         } catch (RuntimeException e) {
-            database.orBreak(() -> stop(connection, copy));
+            database.orBreak(() -> stop(connection, copy, messages));
             throw e;
         } catch (SQLException e) {
             if (copy.isActive()) {
@@ -58,11 +61,30 @@ final class CopyReader {
         progress.report();
     }
 
+    /** Returns the size of the message's row, or 0 if it has none. */
+    private static int pass(
+            byte @Nullable [] message, int start, @Nullable BulkWriter bulk, @Nullable CopyDecoder decoder, long row) {
+        if (message == null) {
+            return 0;
+        }
+        if (bulk != null) {
+            bulk.write(message, 0, message.length);
+        }
+        if (message.length - start <= Short.BYTES) {
+            return 0;
+        }
+        if (decoder != null) {
+            decoder.decode(message, start, row);
+        }
+        return message.length - start;
+    }
+
     /** The driver's cancelCopy leaves the rest of the rows unread, which would cost the connection and its snapshot. */
-    private static void stop(PGConnection connection, CopyOut copy) throws SQLException {
+    private static void stop(PGConnection connection, CopyOut copy, CopyMessages messages) throws SQLException {
         connection.cancelQuery();
         try {
             while (copy.isActive()) {
+                messages.skipRows();
                 copy.readFromCopy();
             }
         } catch (SQLException e) {

@@ -43,10 +43,11 @@ final class CopySink implements Sink, RowWriter {
         }
     }
 
-    /** Only in the text format does the server parse a value, and name the line and the column of one that is wrong. */
+    /** Only in the text format does the server parse a value, and name the line and the column of one that is wrong. Rows that may be rejected are held as text, whatever their types. */
     private static boolean needsParsing(Layout layout) {
         return IntStream.range(0, layout.columns().size())
-                .anyMatch(i -> layout.columns().get(i).column().type().notation() && !layout.verbatim(i));
+                .anyMatch(i -> layout.columns().get(i).column().type().notation()
+                        && (!layout.verbatim(i) || layout.table().write().maxRejects() > 0));
     }
 
     /** @param bytes a buffer of {@link #BUFFER_BYTES} that is free for this call */

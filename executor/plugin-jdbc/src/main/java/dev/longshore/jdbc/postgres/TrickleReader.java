@@ -1,6 +1,7 @@
 package dev.longshore.jdbc.postgres;
 
 import dev.longshore.jdbc.engine.Database;
+import dev.longshore.jdbc.values.RowMemory;
 import dev.longshore.protocol.Split;
 import dev.longshore.spi.BulkWriter;
 import dev.longshore.spi.Meter;
@@ -51,16 +52,20 @@ final class TrickleReader {
                     "FETCH " + PIECES_PER_FETCH + " FROM trickle",
                     row -> new Piece(row.getInt(1), ByteBuffer.wrap(row.getBytes(2))));
             for (Piece piece : pieces) {
+                if (piece.rowBytes() > RowMemory.MAX_ROW_BYTES) {
+                    throw RowMemory.tooLarge(table, rows + 1, split);
+                }
                 record = (record.hasRemaining() ? record : ByteBuffer.allocate(piece.rowBytes())).put(piece.content());
                 if (record.hasRemaining()) {
                     meter.add(0, PIECE_BYTES);
                 } else {
                     byte[] row = copyRow(record.array());
+                    rows++;
                     if (bulk != null) {
                         bulk.write(row, 0, row.length);
                     }
                     if (decoder != null) {
-                        decoder.decode(row, 0, ++rows);
+                        decoder.decode(row, 0, rows);
                     }
                     meter.add(
                             1,
