@@ -37,6 +37,7 @@ public final class FaultProxy implements AutoCloseable {
     private final Supplier<RequestReader> protocol;
     private final List<Trap> traps = new CopyOnWriteArrayList<>();
     private final List<Consumer<SentStatement>> observers = new CopyOnWriteArrayList<>();
+    private final Set<Integer> portsUsed = ConcurrentHashMap.newKeySet();
     private final Set<ProxiedConnection> connections = ConcurrentHashMap.newKeySet();
     private final AtomicReference<CompletableFuture<Boolean>> awake =
             new AtomicReference<>(CompletableFuture.completedFuture(true));
@@ -52,13 +53,13 @@ public final class FaultProxy implements AutoCloseable {
     }
 
     /** Listens on loopback. */
-    public static FaultProxy before(PostgresServer server) {
+    public static FaultProxy before(DatabaseServer server) {
         return before(server, Host.LOOPBACK.address());
     }
 
     /** Listens on that address of this machine, such as its end of the link to the local cluster. */
-    public static FaultProxy before(PostgresServer server, String address) {
-        return start(address, new InetSocketAddress(server.host(), server.port()), PostgresRequests::new);
+    public static FaultProxy before(DatabaseServer server, String address) {
+        return start(address, new InetSocketAddress(server.host(), server.port()), server::newRequestReader);
     }
 
     public static FaultProxy start(String address, InetSocketAddress server, Supplier<RequestReader> protocol) {
@@ -76,8 +77,8 @@ public final class FaultProxy implements AutoCloseable {
     }
 
     /** The database's JDBC URL by way of this proxy. */
-    public String url(PostgresDatabase database) {
-        return "jdbc:postgresql://%s:%d/%s".formatted(host(), port(), database.name());
+    public String url(ServerDatabase database) {
+        return database.url().replaceFirst("//[^/]*", "//" + host() + ":" + port());
     }
 
     /** A statement springs one trap at most, the oldest that it matches. */
@@ -104,6 +105,15 @@ public final class FaultProxy implements AutoCloseable {
     /** Closes the connections that are open now. */
     public void cutAll() {
         connections.forEach(ProxiedConnection::cut);
+    }
+
+    /** The ports from which the server has seen this proxy's connections come. */
+    public Set<Integer> portsUsed() {
+        return Set.copyOf(portsUsed);
+    }
+
+    void connectedFrom(int port) {
+        portsUsed.add(port);
     }
 
     public int openConnections() {

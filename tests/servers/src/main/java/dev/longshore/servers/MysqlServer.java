@@ -22,7 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** A real MySQL or MariaDB server with small buffers and no syncing to disk. It ends with the JVM at the latest. */
-public final class MysqlServer implements AutoCloseable {
+public final class MysqlServer implements DatabaseServer {
     /** The setting that turns the binary log on. Without it the log is off. */
     public static final Map<String, String> BINARY_LOG = Map.of("log_bin", "binlog");
 
@@ -125,24 +125,28 @@ public final class MysqlServer implements AutoCloseable {
         return flavor;
     }
 
+    @Override
     public String host() {
         return host.address();
     }
 
+    @Override
     public int port() {
         return port;
     }
 
     /** The superuser, with the server's default way of checking passwords. */
+    @Override
     public String username() {
         return SUPERUSER;
     }
 
+    @Override
     public String password() {
         return password;
     }
 
-    /** A new, empty database. */
+    @Override
     public MysqlDatabase createDatabase() {
         return createDatabase("");
     }
@@ -201,9 +205,15 @@ public final class MysqlServer implements AutoCloseable {
         return process.filter(Process::isAlive).isPresent();
     }
 
+    @Override
     public void restart() {
         stop();
         startAgain();
+    }
+
+    @Override
+    public RequestReader newRequestReader() {
+        return new MysqlRequests();
     }
 
     @Override

@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** A real PostgreSQL server with SCRAM passwords and no syncing to disk. It ends with the JVM at the latest. */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements DatabaseServer {
     private static final String SUPERUSER = "longshore";
     private static final Map<Integer, PostgresServer> SHARED = new ConcurrentHashMap<>();
 
@@ -156,24 +156,27 @@ public final class PostgresServer implements AutoCloseable {
         return version;
     }
 
+    @Override
     public String host() {
         return host.address();
     }
 
+    @Override
     public int port() {
         return port;
     }
 
-    /** The superuser. */
+    @Override
     public String username() {
         return SUPERUSER;
     }
 
+    @Override
     public String password() {
         return password;
     }
 
-    /** A new, empty database. */
+    @Override
     public PostgresDatabase createDatabase() {
         return createDatabase("");
     }
@@ -215,9 +218,15 @@ public final class PostgresServer implements AutoCloseable {
         return serverCommand("pg_ctl", "status", "--pgdata=data").run().exitCode() == 0;
     }
 
+    @Override
     public void restart() {
         stop();
         startAgain();
+    }
+
+    @Override
+    public RequestReader newRequestReader() {
+        return new PostgresRequests();
     }
 
     @Override

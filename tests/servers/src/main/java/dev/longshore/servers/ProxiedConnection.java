@@ -42,6 +42,7 @@ final class ProxiedConnection {
         try {
             proxy.awaitAwake();
             server.connect(serverAddress);
+            proxy.connectedFrom(server.getLocalPort());
             server.setTcpNoDelay(true);
             client.setTcpNoDelay(true);
             threads.accept(this::relayReplies);

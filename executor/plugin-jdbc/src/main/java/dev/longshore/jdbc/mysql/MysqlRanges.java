@@ -74,6 +74,7 @@ final class MysqlRanges implements RangeDialect {
     }
 
     /** IS NULL is true for the zero dates of a NOT NULL column. */
+    @Override
     public String isNull(String value) {
         return value + " <=> NULL";
     }

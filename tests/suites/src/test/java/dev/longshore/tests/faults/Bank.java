@@ -2,11 +2,12 @@ package dev.longshore.tests.faults;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.longshore.servers.PostgresDatabase;
-import dev.longshore.servers.PostgresServer;
+import dev.longshore.servers.DatabaseServer;
+import dev.longshore.servers.ServerDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A table of accounts, and a writer that keeps changing it in ways that leave the total as it is. */
@@ -24,22 +26,27 @@ final class Bank implements AutoCloseable {
     private static final int KEYS = 1_000_000;
     static final long TOTAL = ACCOUNTS * OPENING_BALANCE;
 
-    final PostgresDatabase database;
+    final ServerDatabase database;
 
     private final Random random = new Random(1);
     private final List<Integer> accounts = new ArrayList<>();
     private final Set<Integer> usedKeys = new HashSet<>();
     private final AtomicLong changes = new AtomicLong();
     private final CompletableFuture<Void> writer;
+    private final Duration pause;
     private volatile boolean closed;
 
-    Bank(PostgresServer server) {
+    /** @param pause after each change */
+    Bank(Product product, DatabaseServer server, Duration pause) {
+        this.pause = pause;
         database = server.createDatabase();
         Stream.generate(this::newKey).limit(ACCOUNTS).sorted().forEach(accounts::add);
         database.execute(
                 "CREATE TABLE accounts (id int PRIMARY KEY, balance bigint NOT NULL)",
-                "INSERT INTO accounts SELECT unnest(ARRAY%s), %d".formatted(accounts, OPENING_BALANCE),
-                "ANALYZE accounts");
+                accounts.stream()
+                        .map(id -> "(%d, %d)".formatted(id, OPENING_BALANCE))
+                        .collect(Collectors.joining(", ", "INSERT INTO accounts VALUES ", "")),
+                product.analyze("accounts"));
         writer = CompletableFuture.runAsync(this::write, work -> new Thread(work, "bank").start());
     }
 
@@ -53,10 +60,9 @@ final class Bank implements AutoCloseable {
         try (Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
             while (!closed) {
-                // Statements that are sent together are one transaction.
-                statement.execute(nextChange());
+                statement.execute("BEGIN; " + nextChange() + "; COMMIT");
                 changes.incrementAndGet();
-                TimeUnit.MILLISECONDS.sleep(3);
+                TimeUnit.MILLISECONDS.sleep(pause.toMillis());
             }
         } catch (SQLException | InterruptedException e) {
             throw new IllegalStateException(e);
@@ -83,8 +89,8 @@ final class Bank implements AutoCloseable {
                 yield "UPDATE accounts SET id = %d WHERE id = %d".formatted(key, from);
             }
             default -> """
-                    WITH gone AS (DELETE FROM accounts WHERE id = %d RETURNING balance)
-                    UPDATE accounts SET balance = accounts.balance + gone.balance FROM gone WHERE id = %d""".formatted(from, to);
+                    UPDATE accounts SET balance = balance + (SELECT kept FROM (SELECT sum(balance) AS kept FROM accounts WHERE id = %1$d) gone)
+                    WHERE id = %2$d; DELETE FROM accounts WHERE id = %1$d""".formatted(from, to);
         };
     }
 

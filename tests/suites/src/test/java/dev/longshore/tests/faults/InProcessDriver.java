@@ -6,8 +6,8 @@ import dev.longshore.core.JobSettings;
 import dev.longshore.core.LocalRun;
 import dev.longshore.crds.LoadJobSpec;
 import dev.longshore.crds.LoadJobStatus;
+import dev.longshore.servers.DatabaseServer;
 import dev.longshore.servers.Host;
-import dev.longshore.servers.PostgresServer;
 import dev.longshore.sidecar.Secrets;
 import dev.longshore.sidecar.Sidecar;
 import java.time.Duration;
@@ -48,7 +48,7 @@ final class InProcessDriver implements Driver, Secrets {
 
     @Override
     public Map<String, byte[]> read(String name) {
-        PostgresServer server = name.equals("source") ? servers.source : servers.target;
+        DatabaseServer server = name.equals("source") ? servers.source : servers.target;
         return Map.of(
                 "username", server.username().getBytes(UTF_8),
                 "password", server.password().getBytes(UTF_8));

@@ -12,6 +12,7 @@ import dev.longshore.servers.Trap;
 import dev.longshore.tests.cluster.Cluster;
 import dev.longshore.tests.cluster.ClusterSuite;
 import dev.longshore.tests.cluster.Namespace;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -48,7 +49,7 @@ class OneMomentTest {
     private Copy load(Namespace namespace, SplitStrategy strategy, SourceSpec.Consistency consistency) {
         assumeTrue(Cluster.isLocal());
         try (Driver driver = new ClusterDriver(servers, namespace);
-                Bank bank = new Bank(servers.source);
+                Bank bank = new Bank(servers.product, servers.source, Duration.ofMillis(3));
                 Rig rig = new Rig(servers, driver, "bank")) {
             // Without a key, so that a doubled one shows instead of failing the load.
             rig.target.execute("CREATE TABLE accounts (id int, balance bigint)");

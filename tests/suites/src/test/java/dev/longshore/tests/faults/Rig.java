@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.longshore.crds.LoadJobSpec;
 import dev.longshore.crds.WriteMode;
 import dev.longshore.servers.FaultProxy;
-import dev.longshore.servers.PostgresDatabase;
 import dev.longshore.servers.SentStatement;
+import dev.longshore.servers.ServerDatabase;
 import dev.longshore.servers.Trap;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
@@ -21,7 +21,7 @@ final class Rig implements AutoCloseable {
     private static final Duration SESSIONS_END = Duration.ofSeconds(60);
     private static final Duration STEP_REACHED = Duration.ofMinutes(2);
 
-    final PostgresDatabase target;
+    final ServerDatabase target;
     final FaultProxy toSource;
     final FaultProxy toTarget;
 
@@ -42,7 +42,7 @@ final class Rig implements AutoCloseable {
     record Load(List<String> tables, WriteMode mode, int connections, int connectionsPerPod) {}
 
     /** @param change to the spec, as a tree */
-    RunningJob start(PostgresDatabase source, Load load, Consumer<ObjectNode> change) {
+    RunningJob start(ServerDatabase source, Load load, Consumer<ObjectNode> change) {
         var spec = YAML.unmarshal(
                 """
                 source: {url: "%s", secretRef: {name: source}, maxConnections: %d}
@@ -90,11 +90,15 @@ final class Rig implements AutoCloseable {
 
     /** The job's sessions and pods that stay. The proxies are still open, so that they end no session for it. */
     List<String> lingering(RunningJob job) {
-        Waiting.until(
-                SESSIONS_END,
-                () -> job.pods().isEmpty() && servers.sessionsOf(name).isEmpty());
-        return Stream.concat(job.pods().stream(), servers.sessionsOf(name).stream())
-                .toList();
+        Waiting.until(SESSIONS_END, () -> job.pods().isEmpty() && sessions().isEmpty());
+        return Stream.concat(job.pods().stream(), sessions().stream()).toList();
+    }
+
+    private List<String> sessions() {
+        return servers.whileUp(() -> Stream.concat(
+                        servers.product.sessions(servers.source, name, toSource).stream(),
+                        servers.product.sessions(servers.target, name, toTarget).stream())
+                .toList());
     }
 
     List<String> targetTables() {
@@ -106,7 +110,7 @@ final class Rig implements AutoCloseable {
         toSource.close();
         toTarget.close();
         servers.whileUp(() -> {
-            servers.target.database("postgres").execute("DROP DATABASE " + target.name() + " WITH (FORCE)");
+            servers.product.drop(target);
             return this;
         });
     }

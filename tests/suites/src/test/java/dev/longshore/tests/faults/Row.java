@@ -2,7 +2,7 @@ package dev.longshore.tests.faults;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.longshore.servers.PostgresDatabase;
+import dev.longshore.servers.ServerDatabase;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 /** A row of a {@link Table}. */
 record Row(int id, int region, String note) {
     /** Each table's rows, in no order. */
-    static Map<String, List<Row>> ofAll(PostgresDatabase database, List<String> tables) {
+    static Map<String, List<Row>> ofAll(ServerDatabase database, List<String> tables) {
         Map<String, List<Row>> rows = new HashMap<>();
         tables.forEach(table -> rows.put(table, new ArrayList<>()));
         String query = tables.stream()

@@ -2,31 +2,41 @@ package dev.longshore.tests.faults;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.longshore.servers.PostgresDatabase;
-import dev.longshore.servers.PostgresServer;
+import dev.longshore.servers.DatabaseServer;
+import dev.longshore.servers.ServerDatabase;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The source and target servers that all runs share, on loopback. Jobs reach them only through proxies. */
 final class Servers implements AutoCloseable {
-    private static final Map<String, String> SETTINGS = Map.of("max_connections", "300", "autovacuum", "off");
-
-    final PostgresServer source = PostgresServer.start(15, SETTINGS);
-    final PostgresServer target = PostgresServer.start(18, SETTINGS);
+    final Product product;
+    final DatabaseServer source;
+    final DatabaseServer target;
 
     /** Holds {@link Table#all()}, and is only read. */
-    final PostgresDatabase shop = source.createDatabase();
+    final ServerDatabase shop;
 
     private final Map<String, List<Row>> shopRows;
     private final ReadWriteLock restarts = new ReentrantReadWriteLock(true);
 
     Servers() {
-        Table.all().forEach(table -> shop.execute(table.create(true), table.fill(), "ANALYZE " + table.name()));
+        this(Product.POSTGRESQL);
+    }
+
+    Servers(Product product) {
+        this(product, product.start(Step.Side.SOURCE), product.start(Step.Side.TARGET));
+    }
+
+    Servers(Product product, DatabaseServer source, DatabaseServer target) {
+        this.product = product;
+        this.source = source;
+        this.target = target;
+        shop = source.createDatabase();
+        Table.all().forEach(table -> shop.execute(table.create(true), table.fill(), product.analyze(table.name())));
         shopRows = Row.ofAll(shop, shop.tables());
     }
 
@@ -45,7 +55,7 @@ final class Servers implements AutoCloseable {
         }
     }
 
-    void restart(PostgresServer server) {
+    void restart(DatabaseServer server) {
         Lock lock = restarts.writeLock();
         lock.lock();
         try {
@@ -53,15 +63,6 @@ final class Servers implements AutoCloseable {
         } finally {
             lock.unlock();
         }
-    }
-
-    /** The job's sessions on both servers. */
-    List<String> sessionsOf(String job) {
-        String query = "SELECT datname, state, left(query, 80) FROM pg_stat_activity"
-                + " WHERE application_name LIKE 'longshore/%/" + job + "'";
-        return whileUp(() -> Stream.of(source, target)
-                .flatMap(server -> server.database("postgres").query(query).stream())
-                .toList());
     }
 
     @Override

@@ -1,6 +1,10 @@
 package dev.longshore.tests.faults;
 
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -32,13 +36,23 @@ record Table(String name, int rows, String parent) {
                 .formatted(
                         name,
                         keyed ? ", PRIMARY KEY (id, region)" : "",
-                        parent.isEmpty() ? "" : ", FOREIGN KEY (id, region) REFERENCES " + parent);
+                        parent.isEmpty() ? "" : ", FOREIGN KEY (id, region) REFERENCES " + parent + " (id, region)");
     }
 
     /** The last row's note is the longest. */
     String fill() {
-        return """
-                INSERT INTO %1$s SELECT id, mod(id, 3), md5('%1$s' || id) || CASE id WHEN %2$d THEN ' and more' ELSE '' END
-                FROM generate_series(1, %2$d) id""".formatted(name, rows);
+        return insert(IntStream.rangeClosed(1, rows)
+                .mapToObj(id -> new Row(
+                        id,
+                        id % 3,
+                        UUID.nameUUIDFromBytes((name + id).getBytes(StandardCharsets.UTF_8))
+                                        .toString()
+                                        .replace("-", "")
+                                + (id == rows ? " and more" : ""))));
+    }
+
+    String insert(Stream<Row> values) {
+        return values.map(row -> "(%d, %d, '%s')".formatted(row.id(), row.region(), row.note()))
+                .collect(Collectors.joining(", ", "INSERT INTO " + name + " VALUES ", ""));
     }
 }

@@ -1,13 +1,14 @@
 package dev.longshore.tests.faults;
 
 import dev.longshore.crds.WriteMode;
-import dev.longshore.servers.PostgresDatabase;
+import dev.longshore.servers.ServerDatabase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Sets a scenario's target up, and knows what each of its tables must hold with and without the load. */
@@ -17,10 +18,10 @@ final class TargetModel {
 
     private final Scenario scenario;
     private final Servers servers;
-    private final PostgresDatabase database;
+    private final ServerDatabase database;
     private final Map<String, List<Row>> before;
 
-    TargetModel(Scenario scenario, Servers servers, PostgresDatabase database) {
+    TargetModel(Scenario scenario, Servers servers, ServerDatabase database) {
         this.scenario = scenario;
         this.servers = servers;
         this.database = database;
@@ -41,30 +42,25 @@ final class TargetModel {
     private List<String> create(Table table, boolean keyed) {
         List<String> statements = new ArrayList<>();
         if (scenario.mode() == WriteMode.ReplacePartitions) {
-            statements.add(table.create(keyed) + " PARTITION BY LIST (region)");
-            for (int region = 0; region < REGIONS; region++) {
-                statements.add("CREATE TABLE %1$s_%2$d PARTITION OF %1$s FOR VALUES IN (%2$d)"
-                        .formatted(table.name(), region));
-            }
+            statements.addAll(servers.product.createByRegion(table, keyed, REGIONS));
         } else {
             statements.add(table.create(keyed));
         }
         if (scenario.mode() != WriteMode.Create) {
             int first = table.rows() + 1 - (scenario.mode() == WriteMode.Append ? 0 : OLD_ROWS / 2);
-            statements.add(
-                    "INSERT INTO %s SELECT id, mod(id, CASE WHEN id > %d THEN %d ELSE 3 END), 'old' FROM generate_series(%d, %d) id"
-                            .formatted(table.name(), table.rows(), REGIONS, first, first + OLD_ROWS - 1));
+            statements.add(table.insert(IntStream.range(first, first + OLD_ROWS)
+                    .mapToObj(id -> new Row(id, id % (id > table.rows() ? REGIONS : 3), "old"))));
         }
         return statements;
     }
 
-    private static String doom(Table table, Step step) {
+    private String doom(Table table, Step step) {
         return "ALTER TABLE " + table.name()
                 + switch (step) {
                     case INSPECT ->
                         " ADD needed int NOT NULL DEFAULT 0; ALTER TABLE " + table.name()
                                 + " ALTER needed DROP DEFAULT";
-                    case LOAD -> " ALTER note TYPE varchar(32)";
+                    case LOAD -> servers.product.narrowNote();
                     default -> " ADD CHECK (length(note) <= 32)";
                 };
     }
