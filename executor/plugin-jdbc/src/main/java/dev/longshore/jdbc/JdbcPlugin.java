@@ -6,6 +6,8 @@ import dev.longshore.jdbc.embedded.H2Dialect;
 import dev.longshore.jdbc.embedded.SqliteDialect;
 import dev.longshore.jdbc.engine.JdbcSource;
 import dev.longshore.jdbc.engine.JdbcTarget;
+import dev.longshore.jdbc.generic.GenericDialect;
+import dev.longshore.jdbc.generic.GenericTargetDialect;
 import dev.longshore.jdbc.mysql.MysqlSource;
 import dev.longshore.jdbc.mysql.MysqlTargetDialect;
 import dev.longshore.jdbc.postgres.PostgresSource;
@@ -38,7 +40,7 @@ public final class JdbcPlugin implements Plugin {
             case "duckdb" -> new JdbcSource(new DuckdbDialect(), settings);
             case "h2" -> new JdbcSource(new H2Dialect(), settings);
             case "sqlite" -> new JdbcSource(new SqliteDialect(), settings);
-            default -> throw unsupported(settings);
+            default -> new JdbcSource(new GenericDialect(settings), settings);
         };
     }
 
@@ -59,7 +61,7 @@ public final class JdbcPlugin implements Plugin {
             case "duckdb" -> FileTarget.open(new DuckdbDialect(), settings);
             case "h2" -> FileTarget.open(new H2Dialect(), settings);
             case "sqlite" -> FileTarget.open(new SqliteDialect(), settings);
-            default -> throw unsupported(settings);
+            default -> new JdbcTarget(new GenericTargetDialect(settings), settings);
         };
     }
 
@@ -83,11 +85,5 @@ public final class JdbcPlugin implements Plugin {
     private static String subprotocol(SessionSettings settings) {
         String[] parts = settings.endpoint().url().split(":", 3);
         return parts.length == 3 ? parts[1] : "";
-    }
-
-    private static LoadException unsupported(SessionSettings settings) {
-        return new LoadException(
-                Reason.INVALID_SPEC,
-                settings.endpoint().field() + ".url must begin with jdbc:postgresql:, jdbc:h2: or jdbc:sqlite:.");
     }
 }

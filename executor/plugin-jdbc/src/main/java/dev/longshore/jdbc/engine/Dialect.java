@@ -2,6 +2,7 @@ package dev.longshore.jdbc.engine;
 
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
+import dev.longshore.spi.Relation;
 import dev.longshore.spi.SessionSettings;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -9,8 +10,14 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** How to connect to one kind of database, and read its catalog and its rows. Each session has its own. */
 public interface Dialect {
@@ -93,5 +100,31 @@ public interface Dialect {
      * A query with the schema as its one parameter. Its rows are a relation's name, its {@link Relation.Kind}, and a
      * table that it refers to or NULL.
      */
-    String relationsQuery();
+    default String relationsQuery() {
+        throw new IllegalStateException("A dialect needs relationsQuery or relations");
+    }
+
+    /** The schema's tables and views, in the order of their names. */
+    default List<Relation> relations(Database database) throws SQLException {
+        Map<String, Relation.Kind> kinds = new TreeMap<>();
+        Map<String, Set<String>> references = new HashMap<>();
+        database.query(
+                relationsQuery(),
+                row -> {
+                    String name = row.getString(1);
+                    kinds.put(name, Relation.Kind.valueOf(row.getString(2)));
+                    String referred = row.getString(3);
+                    return referred != null
+                            && references
+                                    .computeIfAbsent(name, unused -> new TreeSet<>())
+                                    .add(referred);
+                },
+                database.schema());
+        return kinds.entrySet().stream()
+                .map(entry -> new Relation(
+                        entry.getKey(),
+                        entry.getValue(),
+                        List.copyOf(references.getOrDefault(entry.getKey(), Set.of()))))
+                .toList();
+    }
 }

@@ -3,12 +3,7 @@ package dev.longshore.jdbc.engine;
 import dev.longshore.spi.Relation;
 import dev.longshore.spi.Session;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 
 /** What sources and targets have in common: one {@link Database}, and the list of its tables. */
 public abstract class JdbcSession implements Session {
@@ -19,26 +14,8 @@ public abstract class JdbcSession implements Session {
     }
 
     protected final List<Relation> relations() throws SQLException {
-        Map<String, Relation.Kind> kinds = new TreeMap<>();
-        Map<String, Set<String>> references = new HashMap<>();
-        database.query(
-                database.dialect().relationsQuery(),
-                row -> {
-                    String name = row.getString(1);
-                    kinds.put(name, Relation.Kind.valueOf(row.getString(2)));
-                    String referred = row.getString(3);
-                    return referred != null
-                            && references
-                                    .computeIfAbsent(name, unused -> new TreeSet<>())
-                                    .add(referred);
-                },
-                database.schema());
-        return kinds.entrySet().stream()
-                .filter(entry -> !OwnNames.isOwn(entry.getKey()))
-                .map(entry -> new Relation(
-                        entry.getKey(),
-                        entry.getValue(),
-                        List.copyOf(references.getOrDefault(entry.getKey(), Set.of()))))
+        return database.dialect().relations(database).stream()
+                .filter(relation -> !OwnNames.isOwn(relation.name()))
                 .toList();
     }
 
