@@ -171,9 +171,7 @@ final class ColumnMatcher {
     }
 
     private static TargetColumn convertible(TargetTable table, Column source, TargetColumn target) {
-        if (!target.takesVerbatim(source)
-                && !Conversions.possible(
-                        source.type().kind(), target.column().type().kind())) {
+        if (!target.takesVerbatim(source) && !Conversions.possible(source, target.column())) {
             throw mismatch(
                     table,
                     "column " + source.name() + " is " + source.nativeType().declared() + ", which the target's "

@@ -14,8 +14,6 @@ import dev.longshore.jdbc.engine.UserSql;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
-import dev.longshore.spi.ColumnType;
-import dev.longshore.spi.ColumnType.Kind;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.NativeType;
@@ -124,10 +122,13 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
             String declared,
             PostgresTypes.Carrier carrier,
             TargetColumn.Filling filling) {
-        // jsonb reorders and drops keys, so only jsonb arrives in it unchanged.
-        ColumnType type = carrier.encoding().equals("jsonb") ? ColumnType.of(Kind.OTHER) : carrier.type();
+
         return new TargetColumn(
-                new Column(name, type, nullable, new NativeType(PostgresTypes.FAMILY, declared, carrier.encoding())),
+                new Column(
+                        name,
+                        carrier.type(),
+                        nullable,
+                        new NativeType(PostgresTypes.FAMILY, declared, carrier.encoding())),
                 carrier.direct() ? declared : carrier.sqlType(),
                 filling);
     }
@@ -151,7 +152,7 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
             }
         }
         return PostgresTypes.travelsAsText(from.encoding())
-                ? Optional.empty()
+                ? PostgresTypes.nearest(source)
                 : PostgresTypes.created(source, source.type(), from.encoding());
     }
 
