@@ -184,6 +184,37 @@ final class BlueprintTest {
         assertThat(definitions(to)).containsExactlyInAnyOrderElementsOf(definitions(from));
     }
 
+    @ParameterizedTest
+    @CsvSource({"MYSQL,MARIADB", "MARIADB,MYSQL"})
+    void defaultsThatMysqlMisprintsArriveExactly(String source, String target) {
+        TestDatabase from = create(source)
+                .execute(
+                        "CREATE TABLE ships (raw VARBINARY(3) DEFAULT 0xFF00FE, mood VARCHAR(4) CHARACTER SET utf8mb4 NOT NULL DEFAULT '😀é?', speed FLOAT DEFAULT 1.2345678)",
+                        "INSERT INTO ships () VALUES ()");
+        TestDatabase to = create(target);
+
+        copy(from, to, Loads.Route.STAGED, "ships", Map.of());
+        to.execute("INSERT INTO ships () VALUES ()");
+        assertThat(to.query("SELECT DISTINCT HEX(raw), mood, CAST(speed AS DOUBLE) FROM ships"))
+                .containsExactly("FF00FE|😀é?|1.2345677614212036");
+    }
+
+    @Test
+    void duckdbLeavesOutWhatNeedsAMissingMacroOrType() {
+        TestDatabase from = create("DUCKDB").execute("""
+                CREATE MACRO mine(x) AS x || '!'; CREATE TYPE mood AS ENUM ('calm'); CREATE SEQUENCE down INCREMENT BY -2;
+                CREATE TABLE ships (id INTEGER DEFAULT nextval('down'), name TEXT COLLATE nocase DEFAULT mine('a'), sea mood DEFAULT 'calm'::mood,
+                  dock INTEGER DEFAULT 7, twice INTEGER AS (dock * 2), UNIQUE (id, dock));
+                CREATE UNIQUE INDEX short ON ships (length(name)); INSERT INTO ships DEFAULT VALUES""");
+        TestDatabase to = create("DUCKDB");
+
+        copy(from, to, Loads.Route.WHOLE, "ships", Map.of());
+        to.execute("INSERT INTO ships DEFAULT VALUES");
+        assertThat(to.query("FROM ships")).containsExactly("-1|a!|calm|7|14", "-3|null|null|7|null");
+        assertThat(to.query("SELECT id FROM ships WHERE name = 'A!'")).containsExactly("-1");
+        assertRefuses(to, "ships (name) VALUES ('xy')", "ships (id) VALUES (-1)");
+    }
+
     private static List<String> definitions(TestDatabase database) {
         return database.query("SHOW CREATE TABLE ships")
                 .get(0)

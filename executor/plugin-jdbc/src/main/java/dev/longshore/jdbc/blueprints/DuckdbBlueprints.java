@@ -82,6 +82,14 @@ public final class DuckdbBlueprints {
         return counters;
     }
 
+    /** The tables that have nothing for a blueprint. Asking about one table takes as long as asking about all. */
+    public static Set<String> plainTables(Database database) throws SQLException {
+        return Set.copyOf(database.strings(
+                "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = ?1 AND NOT regexp_matches(sql, 'DEFAULT|UNIQUE|COLLATE')"
+                        + " EXCEPT SELECT table_name FROM duckdb_indexes() WHERE database_name = current_database() AND schema_name = ?1",
+                database.schema()));
+    }
+
     public static Blueprint read(Database database, String table) throws SQLException {
         List<Ddl> definitions = definitions(database, table);
         List<Ddl> declared = definitions.stream()

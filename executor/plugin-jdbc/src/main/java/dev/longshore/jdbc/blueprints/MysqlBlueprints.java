@@ -38,6 +38,11 @@ public final class MysqlBlueprints {
             "NOT");
     private static final Pattern NOW = Pattern.compile("(?i)current_timestamp(\\(\\d?\\))?");
 
+    private static final Pattern CONSTANT = Pattern.compile("(?s)\\w*'.*'|[-+]?\\d[\\w.+-]*");
+
+    /** What may stand for an emoji or for bytes that aren't text. MySQL also miscodes other characters in an expression. */
+    private static final Pattern GARBLED = Pattern.compile("[?\\uFFFD]|\\b_\\w++'[^']*\\P{ASCII}");
+
     private MysqlBlueprints() {}
 
     public static Blueprint read(Database database, String table) throws SQLException {
@@ -57,7 +62,8 @@ public final class MysqlBlueprints {
         for (Ddl item : created.word(1).equals("TABLE") ? created.items() : List.<Ddl>of()) {
             if (item.word(0).startsWith("`")) {
                 columns.add(item.name(0));
-                addColumn(item, columns, parts);
+                defaultOf(database, table, item, columns).ifPresent(parts::add);
+                addAutomatic(item, parts);
             } else if (INDEXES.contains(item.word(0))) {
                 parts.add(index(item, columns));
             }
@@ -65,17 +71,40 @@ public final class MysqlBlueprints {
         return Blueprint.of(FAMILY, table, parts);
     }
 
-    private static void addColumn(Ddl item, List<String> columns, List<Part> parts) {
+    private static Optional<Part> defaultOf(Database database, String table, Ddl item, List<String> columns)
+            throws SQLException {
         String column = item.name(0);
         Ddl value = valueAfter(item, "DEFAULT");
+        String text = value.text();
         // A sequence of MariaDB's would be the source's.
-        if (value.size() > 0 && !value.word(0).equals("NULL") && !value.text().contains("nextval(")) {
-            parts.add(new Part(
+        if (text.isEmpty() || text.equals("NULL") || text.contains("nextval(")) {
+            return Optional.empty();
+        }
+        boolean rounded = item.word(1).equals("FLOAT") && CONSTANT.matcher(text).matches();
+        if (!rounded && !GARBLED.matcher(text).find()) {
+            return Optional.of(new Part(
                     Blueprint.Kind.DEFAULT,
                     column,
                     "",
                     value.pieces(name -> Optional.of(name).filter(columns::contains))));
         }
+        if (!CONSTANT.matcher(text).matches()) {
+            return Optional.empty();
+        }
+        // The server gives the value itself, except for a NOT NULL column of a table without rows.
+        String exact = (rounded ? "CAST(DEFAULT(t.%s) AS DOUBLE)" : "CONCAT('0x', HEX(DEFAULT(t.%s)))")
+                .formatted(database.quote(column));
+        return database.firstRows(
+                        "SELECT " + exact + " FROM (SELECT 1) one LEFT JOIN " + database.qualify(table) + " t ON TRUE",
+                        1,
+                        row -> Optional.ofNullable(row.getString(1)))
+                .get(0)
+                .or(() -> Optional.of(text).filter(printed -> rounded))
+                .map(sql -> new Part(Blueprint.Kind.DEFAULT, column, "", sql));
+    }
+
+    private static void addAutomatic(Ddl item, List<Part> parts) {
+        String column = item.name(0);
         if (item.has("UPDATE")) {
             parts.add(new Part(
                     Blueprint.Kind.ON_UPDATE,
@@ -175,7 +204,7 @@ public final class MysqlBlueprints {
     /** MySQL wants parentheses around an expression, which MariaDB doesn't print, and around any default of a large type. */
     private static String setDefault(TargetColumn column, String name, String value) {
         boolean large = column.declaredType().matches("(?is)(\\w*(text|blob)|json|geometry)\\b.*");
-        boolean constant = value.matches("(?s)(\\w*'.*'|[-+]?\\d[\\w.+-]*)");
+        boolean constant = CONSTANT.matcher(value).matches();
         if (constant && !large) {
             return " ALTER " + name + " SET DEFAULT " + value;
         }

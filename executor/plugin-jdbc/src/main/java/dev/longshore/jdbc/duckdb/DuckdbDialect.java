@@ -40,6 +40,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** DuckDB. One process at a time may write to a file, which is all the locking that publishing needs. */
 public final class DuckdbDialect implements SourceDialect, FileDialect {
@@ -62,6 +63,8 @@ public final class DuckdbDialect implements SourceDialect, FileDialect {
 
     /** By qualified table, and quoted. The engine asks for a table's keys before it merges into it. */
     private final Map<String, Set<String>> rewritingColumns = new HashMap<>();
+
+    private @Nullable Set<String> plainTables;
 
     public DuckdbDialect() {
         this.sharedWithTarget = false;
@@ -248,7 +251,10 @@ public final class DuckdbDialect implements SourceDialect, FileDialect {
 
     @Override
     public Blueprint blueprint(Database database, String table) throws SQLException {
-        return DuckdbBlueprints.read(database, table);
+        if (plainTables == null) {
+            plainTables = DuckdbBlueprints.plainTables(database);
+        }
+        return plainTables.contains(table) ? Blueprint.NONE : DuckdbBlueprints.read(database, table);
     }
 
     @Override
