@@ -18,15 +18,20 @@ import dev.longshore.spi.Selection;
 import dev.longshore.spi.Source;
 import dev.longshore.spi.SourceTable;
 import dev.longshore.spi.ValueWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -208,6 +213,59 @@ class MysqlSourceTest {
 
             source.endSnapshot();
             truncate.join();
+        }
+    }
+
+    private static AligningSource.Alignment align(List<AligningSource> sessions, boolean mayLock) {
+        AligningSource first = sessions.get(0);
+        return first.align(sessions, List.of(first.describe("digits")), mayLock);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReadLockThatCannotBeHadLeavesOneReaderAndNoLock(MysqlServer.Flavor flavor) throws SQLException {
+        MysqlDatabase database = database(flavor);
+        String account = "reader_" + database.name();
+        database.execute("CREATE USER %1$s IDENTIFIED BY 'sesame'; GRANT SELECT ON %2$s.* TO %1$s"
+                .formatted(account, database.name()));
+        TestDatabase reader = TestDatabase.of(database).as(account, "sesame");
+        Supplier<AligningSource.Alignment> aligning = () -> {
+            try (var a = (AligningSource) reader.source();
+                    var b = (AligningSource) reader.source();
+                    var c = (AligningSource) reader.source()) {
+                AligningSource.Alignment alignment = align(List.of(a, b, c), true);
+                database.execute(
+                        "SET lock_wait_timeout = 5, innodb_lock_wait_timeout = 5; INSERT INTO digits VALUES (11)");
+                return alignment;
+            }
+        };
+        assertThat(aligning.get().whyFewer()).endsWith("its account needs LOCK TABLES for the read lock");
+
+        database.execute("GRANT LOCK TABLES ON " + database.name() + ".* TO " + account);
+        try (Connection writer = database.connect();
+                Statement statement = writer.createStatement()) {
+            statement.execute("BEGIN; INSERT INTO digits VALUES (10)");
+            AligningSource.Alignment blocked = aligning.get();
+            assertThat(blocked.readers()).hasSize(1);
+            assertThat(blocked.whyFewer()).endsWith("its writers didn't let go in time for the read lock");
+        }
+        assertThat(aligning.get().readers()).hasSize(2);
+    }
+
+    @Test
+    void aCommitThatMysqlHasLoggedButNotShownSpoilsTheProof() {
+        try (MysqlServer server = MysqlServer.start(MysqlServer.Flavor.MYSQL, MysqlServer.BINARY_LOG)) {
+            MysqlDatabase database = server.createDatabase();
+            database.execute(
+                    "CREATE TABLE digits (d int)",
+                    "XA START 'x'; INSERT INTO digits VALUES (1); XA END 'x'; XA PREPARE 'x'");
+            try (AligningSource a = source(database);
+                    AligningSource b = source(database)) {
+                assertThat(align(List.of(a, b), false).readers()).hasSize(1);
+
+                database.execute("XA COMMIT 'x'");
+                assertThat(align(List.of(a, b), false).readers()).hasSize(2);
+            }
         }
     }
 

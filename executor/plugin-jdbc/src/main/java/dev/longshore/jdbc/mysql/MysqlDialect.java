@@ -32,6 +32,9 @@ class MysqlDialect implements Dialect {
 
     private static final int LOGIN_SECONDS = 10;
 
+    /** Outlasts a wait for a lock. The connection that could end a longer statement comes only once this one has gone. */
+    private static final Duration LONGEST_GOODBYE = Duration.ofSeconds(5);
+
     private static final SqlSyntax SYNTAX = new SqlSyntax(
             Pattern.compile("'(?:[^'\\\\]++|\\\\.|'')*+'|\"(?:[^\"\\\\]++|\\\\.|\"\")*+\"|`[^`]*+`", Pattern.DOTALL),
             Pattern.compile("(?:#|--(?![^\\x00-\\x20]))[^\\n]*+"),
@@ -202,7 +205,7 @@ class MysqlDialect implements Dialect {
     @Override
     public void interrupt(Connection connection) throws SQLException {
         try {
-            socket().leave(timeout);
+            socket().leave(LONGEST_GOODBYE);
         } catch (IOException e) {
             throw new SQLException(e);
         }

@@ -9,13 +9,22 @@ import dev.longshore.jdbc.engine.Role;
 import dev.longshore.protocol.Endpoint;
 import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Timeouts;
+import dev.longshore.servers.FaultProxy;
 import dev.longshore.servers.Host;
 import dev.longshore.servers.MysqlDatabase;
 import dev.longshore.servers.MysqlServer;
+import dev.longshore.servers.RequestReader;
 import dev.longshore.spi.Credentials;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.Relation;
 import dev.longshore.spi.SessionSettings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.time.Duration;
@@ -25,7 +34,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -131,6 +142,39 @@ class MysqlSessionTest {
 
             assertThatThrownBy(() -> call.get(20, TimeUnit.SECONDS)).hasCauseInstanceOf(LoadException.class);
         }
+    }
+
+    @Test
+    void aServerThatAsksForAFileGetsNothing(@TempDir Path folder) throws IOException {
+        MysqlDatabase database = MysqlServer.shared(MysqlServer.Flavor.MARIADB).createDatabase();
+        database.execute("CREATE TABLE t (line text)");
+        String load =
+                "LOAD DATA LOCAL INFILE '" + Files.writeString(folder.resolve("file"), "private") + "' INTO TABLE t";
+        byte[] swapped = ByteBuffer.allocate(5 + load.length())
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(1 + load.length())
+                .put((byte) 3)
+                .put(load.getBytes(StandardCharsets.US_ASCII))
+                .array();
+        Supplier<RequestReader> swapping = () -> {
+            RequestReader plain = database.server().newRequestReader();
+            return (client, sink) -> plain.read(
+                    client,
+                    (message, sql) -> sink.accept(sql.equals(Optional.of("SELECT 42")) ? swapped : message, sql));
+        };
+        try (FaultProxy proxy = FaultProxy.start(
+                        Host.LOOPBACK.address(),
+                        new InetSocketAddress(
+                                database.server().host(), database.server().port()),
+                        swapping);
+                Plain session = new Plain(
+                        database,
+                        proxy.url(database) + "?allowLocalInfile=true&initSql=" + load,
+                        database.password(),
+                        30)) {
+            assertThatThrownBy(() -> session.ask("SELECT 42")).hasMessageContaining("asked for file");
+        }
+        assertThat(database.query("SELECT line FROM t")).isEmpty();
     }
 
     @Test

@@ -7,11 +7,15 @@ import dev.longshore.crds.LoadJobStatus;
 import dev.longshore.crds.Phase;
 import dev.longshore.crds.WriteMode;
 import dev.longshore.servers.DatabaseServer;
+import dev.longshore.servers.MysqlServer;
+import dev.longshore.servers.Trap;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -58,6 +62,27 @@ class AlignedReadersTest {
             Copy unaligned = load(servers, BUSY, source -> source.put("consistency", "PerSplit"));
             assertThat(unaligned.readers()).isGreaterThan(1);
             assertThat(unaligned.total()).isNotEqualTo(Bank.TOTAL);
+        }
+    }
+
+    @Test
+    void aLaneThatCannotConnectCostsAReaderAndNoRetry() {
+        MysqlServer server = MysqlServer.start(MysqlServer.Flavor.MARIADB, MysqlServer.BINARY_LOG);
+        try (Servers servers = new Servers(Product.MARIADB, server, server);
+                Driver driver = new InProcessDriver(servers);
+                Rig rig = new Rig(servers, driver, "crowded")) {
+            AtomicInteger connections = new AtomicInteger();
+            rig.toSource.arm(
+                    sent -> sent.sql().startsWith("SET NAMES") && connections.incrementAndGet() == 2, Trap.Action.CUT);
+            try (RunningJob job =
+                    rig.start(servers.shop, new Rig.Load(List.of("events"), WriteMode.Create, 3, 3), spec -> {})) {
+                LoadJobStatus status = job.awaitEnd();
+
+                assertThat(status.retries()).isZero();
+                assertThat(status.tables().get(0).message())
+                        .startsWith("Read over 2 connections: another could not connect");
+                assertThat(rig.target.checksum("events")).isEqualTo(servers.shop.checksum("events"));
+            }
         }
     }
 
