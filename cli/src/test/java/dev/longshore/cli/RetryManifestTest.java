@@ -40,4 +40,21 @@ class RetryManifestTest {
                 {"priority": 3, "takesOver": "first-uid", "tables": [
                   {"name": "orders", "as": "o", "mode": "Append"}, {"name": "dim_*_odd", "mode": "Replace"}]}"""));
     }
+
+    @Test
+    void queriesAndMappedNamesAreRetriedUnderTheSameRules() throws IOException {
+        JsonNode failed = Json.MAPPER.readTree("""
+                {"metadata": {"name": "shop"},
+                 "spec": {"params": {"day": "1"}, "mapping": {"tableName": "ods_${table}"}, "tables": [
+                  {"query": "select 1", "as": "q_${day}"}, {"name": "o", "as": "a"}, {"name": "o", "as": "b"},
+                  {"match": "*", "where": "d = ${day}", "incremental": {"column": "at"}}]}}""");
+        JsonNode next = RetryManifest.of(
+                failed,
+                List.of(new TableRef("q_1", "q_1", 0), new TableRef("o", "b", 2), new TableRef("t", "ods_t", 3)),
+                "");
+        assertThat((Object) next.path("spec")).isEqualTo(Json.MAPPER.readTree("""
+                {"params": {"day": "1"}, "mapping": {"tableName": "ods_${table}"}, "tables": [
+                  {"query": "select 1", "as": "q_${day}"}, {"name": "o", "as": "b"},
+                  {"name": "t", "where": "d = ${day}", "incremental": {"column": "at"}}]}"""));
+    }
 }

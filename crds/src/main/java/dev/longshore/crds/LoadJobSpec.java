@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -36,6 +37,7 @@ public record LoadJobSpec(
 
         @Size(max = 64)
         @JsonPropertyDescription("Values for ${name}: a quoted literal in SQL, and text in names and constants.")
+        @SchemaFrom(type = ParamsSchema.class)
         Map<String, String> params,
 
         @JsonPropertyDescription("Lets some bad rows go to a reject table. Without it, one fails its table.") @Nullable

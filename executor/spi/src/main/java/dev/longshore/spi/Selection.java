@@ -4,6 +4,7 @@ import dev.longshore.protocol.Glob;
 import dev.longshore.protocol.Mapping;
 import dev.longshore.protocol.ReadRule;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What to read from a source. Params are filled in already in names and constants, but not in SQL.
@@ -28,11 +29,15 @@ public record Selection(String name, String field, ReadRule read, Mapping mappin
         return !read.query().isEmpty();
     }
 
-    /** The first rule that matches the column. Letter case never matters here, since a miss would be a leak. */
+    /** The first rule that matches the column, or one that a query renames to it. Letter case never matters, since a miss would be a leak. */
     public Optional<Mask> maskOf(String column) {
+        if (mapping.columns().isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> names = Aliases.behind(column, read.query(), Selection::fold);
         for (int i = 0; i < mapping.columns().size(); i++) {
             Mapping.Mask rule = mapping.columns().get(i);
-            if (Glob.matches(fold(rule.match()), fold(column))) {
+            if (names.stream().anyMatch(name -> Glob.matches(fold(rule.match()), name))) {
                 return Optional.of(new Mask("spec.mapping.columns[" + i + "]", rule.expression()));
             }
         }

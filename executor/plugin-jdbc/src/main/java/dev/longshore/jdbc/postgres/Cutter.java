@@ -92,7 +92,8 @@ final class Cutter {
         Optional<Column> column = SplitColumn.of(query.table(), rule);
         boolean pages = rule.strategy() == SplitRule.Strategy.AUTO
                 && size.heap()
-                && database.connection().getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_PAGE_RANGES;
+                && database.connection().getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_PAGE_RANGES
+                && catalog.showsPages(found);
         if (column.isPresent() && (!pages || !rule.column().isEmpty())) {
             ranges.requireOrdered(query, column.get());
         }

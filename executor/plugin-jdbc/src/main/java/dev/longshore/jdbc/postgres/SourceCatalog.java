@@ -142,6 +142,13 @@ final class SourceCatalog {
                 > 0;
     }
 
+    /** Whether the account may read {@code ctid}, which privileges on single columns leave out. */
+    boolean showsPages(Found table) throws SQLException {
+        return table.ownStorage().isPresent()
+                || database.number("SELECT has_column_privilege(?::bigint::oid, 'ctid', 'SELECT')::int", table.oid())
+                        == 1;
+    }
+
     List<Storage> storage(Found table) throws SQLException {
         if (table.ownStorage().isPresent()) {
             return List.of(table.ownStorage().get());
