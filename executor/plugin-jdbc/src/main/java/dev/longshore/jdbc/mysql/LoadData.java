@@ -8,7 +8,7 @@ import dev.longshore.spi.RowWriter;
 import dev.longshore.spi.ValueWriter;
 import java.sql.SQLException;
 
-/** Fills a table through LOAD DATA LOCAL, or with INSERTs where the server or the URL forbids that. */
+/** Fills a table through LOAD DATA LOCAL, or with INSERTs where the server forbids that. */
 public final class LoadData implements RowWriter {
     private final Database database;
     private final Layout layout;
@@ -31,7 +31,7 @@ public final class LoadData implements RowWriter {
                 database.connection().unwrap(org.mariadb.jdbc.Connection.class).getContext();
         Server server = database.query(
                         "SELECT @@local_infile, @@max_allowed_packet",
-                        row -> new Server(row.getBoolean(1) && driver.getConf().allowLocalInfile(), row.getLong(2)))
+                        row -> new Server(row.getBoolean(1), row.getLong(2)))
                 .get(0);
         try (LoadDataStatements statements = LoadDataStatements.open(database, layout);
                 MysqlRows out = server.takesLoadData()

@@ -79,6 +79,8 @@ final class MysqlEncoder implements ValueWriter {
     public void writeEncoded(byte[] bytes, int offset, int length) {
         if (kind == Kind.TEXT) {
             out.textField(bytes, offset, length);
+        } else if (kind == Kind.FLOAT && length == 2 && bytes[offset] == '-' && bytes[offset + 1] == '0') {
+            writeDouble(-0.0);
         } else {
             out.plainField(bytes, offset, length);
         }

@@ -26,7 +26,7 @@ final class MysqlLimits {
 
     private MysqlLimits() {}
 
-    static List<TargetColumn> fit(List<TargetColumn> columns, List<String> key) {
+    static List<TargetColumn> fit(List<TargetColumn> columns, List<String> key, boolean mariaDb) {
         MysqlType[] types =
                 columns.stream().map(column -> MysqlType.of(column.column())).toArray(MysqlType[]::new);
         MysqlType[] original = types.clone();
@@ -38,7 +38,15 @@ final class MysqlLimits {
         shareKey(types, requireNonNull(inKey.get(true)));
         List<Integer> others = requireNonNull(inKey.get(false));
         moveOut(types, others, MysqlLimits::rowBytes, ROW_BYTES);
-        moveOut(types, others, MysqlLimits::recordBytes, RECORD_BYTES);
+        // MariaDB refuses a table whose rows might not fit a page, and MySQL only such a row. There, a column that a
+        // MySQL source has in this form stays as it is.
+        moveOut(
+                types,
+                others.stream()
+                        .filter(i -> mariaDb || original[i].collation().equals(MysqlTypes.exactCollation(false)))
+                        .toList(),
+                MysqlLimits::recordBytes,
+                RECORD_BYTES);
         return IntStream.range(0, types.length)
                 .mapToObj(i -> types[i].equals(original[i])
                         ? columns.get(i)

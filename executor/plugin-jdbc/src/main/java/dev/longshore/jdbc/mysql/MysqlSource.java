@@ -85,7 +85,10 @@ public final class MysqlSource extends JdbcSource implements AligningSource {
             }
             allowFor(meter.bytesPerSecond().orElse(Long.MAX_VALUE));
             try {
-                super.read(table, split, sink, meter);
+                database.run(
+                        "reading table " + table.name(),
+                        () -> MysqlLargeRows.around(
+                                database, table, split, sink, counted -> super.read(table, split, counted, meter)));
             } finally {
                 dialect.socket().stayOpen();
                 // The driver doesn't notice a socket that was closed while it skipped the rest of a result.

@@ -105,8 +105,12 @@ public final class MysqlTypes {
     }
 
     /** A new table's columns, changed as far as the limits on the sizes of a key and a row demand. */
+    public static List<TargetColumn> withinLimits(List<TargetColumn> columns, List<String> key, boolean mariaDb) {
+        return MysqlLimits.fit(columns, key, mariaDb);
+    }
+
     public static List<TargetColumn> withinLimits(List<TargetColumn> columns, List<String> key) {
-        return MysqlLimits.fit(columns, key);
+        return withinLimits(columns, key, true);
     }
 
     /** The same type, unless only the other of the two servers has it. */
@@ -132,7 +136,7 @@ public final class MysqlTypes {
                 exact ? exactCollation(mariaDb) : mariaDb ? "utf8mb4_unicode_520_nopad_ci" : "utf8mb4_0900_ai_ci");
     }
 
-    private static String exactCollation(boolean mariaDb) {
+    static String exactCollation(boolean mariaDb) {
         return mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
     }
 

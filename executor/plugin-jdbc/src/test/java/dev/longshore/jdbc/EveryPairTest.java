@@ -1,0 +1,122 @@
+package dev.longshore.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.longshore.jdbc.Loads.Route;
+import dev.longshore.jdbc.TestDatabase.Engine;
+import dev.longshore.protocol.Mode;
+import dev.longshore.protocol.Reason;
+import dev.longshore.spi.LoadException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random tables of extreme values go from each database to each. Set {@code seed} and {@code rareValues} to try more. */
+final class EveryPairTest {
+    private static final long SEED = Long.getLong("seed", 1);
+    private static final int RARE_VALUES_PER_PAIR = Integer.getInteger("rareValues", 1);
+
+    @TempDir
+    Path folder;
+
+    /** One version of PostgreSQL stands for both. */
+    static Stream<Engine> engines() {
+        return Engine.chosen().filter(engine -> engine != Engine.POSTGRES_15);
+    }
+
+    @ParameterizedTest
+    @MethodSource("engines")
+    void plainValuesArriveAndRareOnesArriveOrAreRefusedByName(Engine engine) throws SQLException {
+        Random random = new Random(SEED + engine.name().hashCode());
+        List<Specimen> specimens = Specimen.of(engine, random);
+        SpecimenTable plain = new SpecimenTable("plain", specimens);
+        List<SpecimenTable> rare = new ArrayList<>();
+        for (Specimen each : specimens) {
+            each.rare()
+                    .forEach(value -> rare.add(new SpecimenTable(
+                            "rare" + rare.size(),
+                            List.of(new Specimen(
+                                    each.family(),
+                                    each.type(),
+                                    List.of(each.plain().get(0), value),
+                                    List.of())))));
+        }
+        TestDatabase from = engine.create(folder);
+        Map<SpecimenTable, Map<String, String>> expected = new HashMap<>();
+        try (Connection connection = from.connect()) {
+            for (SpecimenTable table :
+                    Stream.concat(Stream.of(plain), rare.stream()).toList()) {
+                table.create(engine, connection);
+                expected.put(table, table.read(engine, connection));
+                assertThat(expected.get(table))
+                        .hasSize(table.columns().stream()
+                                .mapToInt(column -> column.plain().size())
+                                .sum());
+            }
+        }
+        List<String> faults = new ArrayList<>();
+        for (Engine other : engines().toList()) {
+            TestDatabase to = other.create(folder);
+            Collections.shuffle(rare, random);
+            // The second load of the plain table meets the columns that the first one made.
+            for (SpecimenTable table : Stream.concat(
+                            Stream.of(plain, plain), rare.stream().limit(RARE_VALUES_PER_PAIR))
+                    .toList()) {
+                try {
+                    Loads.load(
+                            from,
+                            to,
+                            Mode.REPLACE,
+                            table.equals(plain) && random.nextBoolean() ? Route.STAGED : Route.WHOLE,
+                            table.name());
+                    differences(requireNonNull(expected.get(table)), table, other, to)
+                            .forEach(difference -> faults.add(other + ": " + difference));
+                } catch (LoadException e) {
+                    String message = e.failure().message();
+                    if (table.equals(plain)
+                            || other == engine
+                            || e.failure().reason() != Reason.BAD_VALUE
+                            || !message.contains(table.name() + ", column c0, row 2")) {
+                        faults.add(other + ": " + message + describe(table, message));
+                    }
+                }
+            }
+        }
+        assertThat(faults.stream().distinct()).isEmpty();
+    }
+
+    private static List<String> differences(
+            Map<String, String> expected, SpecimenTable table, Engine engine, TestDatabase target) throws SQLException {
+        try (Connection connection = target.connect()) {
+            Map<String, String> found = table.read(engine, connection);
+            return Stream.concat(expected.keySet().stream(), found.keySet().stream())
+                    .filter(place -> !Objects.equals(expected.get(place), found.get(place)))
+                    .map(place -> "%s was %.80s and is %.80s".formatted(place, expected.get(place), found.get(place)))
+                    .toList();
+        }
+    }
+
+    private static String describe(SpecimenTable table, String message) {
+        return IntStream.range(0, table.columns().size())
+                .filter(i -> table.columns().size() == 1 || message.matches(".*\\bc" + i + "\\b.*"))
+                .mapToObj(i -> " %s %.80s"
+                        .formatted(
+                                table.columns().get(i).type(),
+                                table.columns().get(i).plain()))
+                .collect(Collectors.joining());
+    }
+}
