@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** The generic dialect's types and values, with a driver that is on no class path. The contract suites cover its modes. */
@@ -21,6 +22,11 @@ class FirebirdTest {
     private final FirebirdServer server = FirebirdServer.shared(Host.LOOPBACK);
     private final FirebirdDatabase firebird = server.createDatabase();
     private final PostgresDatabase postgres = PostgresServer.shared(15).createDatabase();
+
+    @BeforeAll
+    static void needFirebird() {
+        Skipping.ifThereIs(FirebirdServer.obstacle(), "the Firebird tests");
+    }
 
     @Test
     void valuesGoThereAndBackUnchanged() {

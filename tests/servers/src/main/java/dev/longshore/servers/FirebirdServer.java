@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,11 +37,7 @@ public final class FirebirdServer implements AutoCloseable {
 
     private FirebirdServer(Host host) throws IOException {
         this.host = host;
-        List<String> installed = new Command(
-                        List.of(Checkout.file("deploy/dev/install-firebird").toString()))
-                .output()
-                .lines()
-                .toList();
+        List<String> installed = installer().output().lines().toList();
         jar = Path.of(installed.get(3));
         loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, ClassLoader.getPlatformClassLoader());
         for (String part : List.of("firebird.msg", "plugins", "plugins.conf")) {
@@ -57,12 +54,14 @@ public final class FirebirdServer implements AutoCloseable {
                 SecurityDatabase = %s/security.fdb
                 DatabaseAccess = Restrict %3$s
                 WireCrypt = Disabled
+                DefaultDbCachePages = 512
                 """.formatted(host.address(), port, folder.path()));
         command("isql-fb", "-quiet", "-bail", "-user", SUPERUSER)
                 .input("""
                 CREATE DATABASE '%s/security.fdb'; INPUT '%s'; COMMIT;
-                CREATE USER %s PASSWORD '%s'; COMMIT;
-                CREATE DATABASE '%1$s/empty.fdb' PAGE_SIZE 16384 DEFAULT CHARACTER SET UTF8; COMMIT;
+                CREATE USER %s PASSWORD '%s'; ALTER DATABASE SET LINGER TO 600; COMMIT;
+                CREATE DATABASE '%1$s/empty.fdb' PAGE_SIZE 16384 DEFAULT CHARACTER SET UTF8;
+                        ALTER DATABASE SET LINGER TO 3; COMMIT;
                 """.formatted(folder.path(), installed.get(2), SUPERUSER, password))
                 .output();
         command("gfix", "-user", SUPERUSER, "-write", "async", folder.path() + "/empty.fdb")
@@ -70,6 +69,15 @@ public final class FirebirdServer implements AutoCloseable {
         process = command(installed.get(0)).start(folder.path().resolve("log"));
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
         awaitListening();
+    }
+
+    private static Command installer() {
+        return new Command(List.of(Checkout.file("deploy/dev/install-firebird").toString()));
+    }
+
+    /** Why it can't be had on this machine, if it can't. */
+    public static Optional<String> obstacle() {
+        return SHARED.isEmpty() ? installer().run().complaint() : Optional.empty();
     }
 
     /** This JVM's server on that host. Take a fresh database, and don't close it. */

@@ -65,7 +65,6 @@ final class JobRecords {
     private final OwnNames names;
     private final String entries;
     private final String receipts;
-    private final String expiry;
 
     JobRecords(Database database, TargetDialect dialect, OwnNames names) {
         this.database = database;
@@ -73,7 +72,10 @@ final class JobRecords {
         this.names = names;
         this.entries = database.qualify(names.records());
         this.receipts = database.qualify(names.receipts());
-        this.expiry = dialect.now() + " + " + LIFETIME.toSeconds();
+    }
+
+    private String expiry() {
+        return dialect.now() + " + " + LIFETIME.toSeconds();
     }
 
     OwnNames names() {
@@ -92,14 +94,14 @@ final class JobRecords {
                 "target_table " + dialect.nameType()
                         + " NOT NULL PRIMARY KEY, format_version INTEGER NOT NULL, expires_at BIGINT NOT NULL,"
                         + " state VARCHAR(16) NOT NULL, epoch_id BIGINT NOT NULL, staging_plan " + dialect.textType()
-                        + ", row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL, reject_count BIGINT NOT NULL"));
+                        + ", row_total BIGINT NOT NULL, byte_count BIGINT NOT NULL, reject_count BIGINT NOT NULL"));
         creations.addAll(
                 dialect.createIfMissing(
                         database,
                         names.receipts(),
                         "target_table " + dialect.nameType()
                                 + " NOT NULL, epoch_id BIGINT NOT NULL, slice_no INTEGER NOT NULL, first_slice INTEGER NOT NULL,"
-                                + " end_slice INTEGER NOT NULL, row_count BIGINT NOT NULL, byte_count BIGINT NOT NULL, PRIMARY KEY (target_table, epoch_id, slice_no)"));
+                                + " end_slice INTEGER NOT NULL, row_total BIGINT NOT NULL, byte_count BIGINT NOT NULL, PRIMARY KEY (target_table, epoch_id, slice_no)"));
         database.execute(creations);
         Preparation.settle(database, dialect);
         if (!setJobState(State.OPEN)) {
@@ -110,7 +112,7 @@ final class JobRecords {
     /** False if the job has no row. */
     boolean setJobState(State state) throws SQLException {
         return database.update(
-                        "UPDATE " + entries + " SET expires_at = " + expiry + ", state = ? WHERE target_table = ?",
+                        "UPDATE " + entries + " SET expires_at = " + expiry() + ", state = ? WHERE target_table = ?",
                         state.name(),
                         JOB_ROW)
                 > 0;
@@ -125,7 +127,7 @@ final class JobRecords {
 
     void insert(Entry entry) throws SQLException {
         database.update(
-                "INSERT INTO " + entries + " VALUES (?, " + FORMAT + ", " + expiry + ", ?, ?, ?, ?, ?, 0)",
+                "INSERT INTO " + entries + " VALUES (?, " + FORMAT + ", " + expiry() + ", ?, ?, ?, ?, ?, 0)",
                 entry.table(),
                 entry.state().name(),
                 entry.epoch(),
@@ -169,7 +171,7 @@ final class JobRecords {
 
     private List<Entry> stored(String condition, Object... parameters) throws SQLException {
         return database.query(
-                "SELECT format_version, target_table, state, epoch_id, staging_plan, row_count, byte_count, reject_count FROM "
+                "SELECT format_version, target_table, state, epoch_id, staging_plan, row_total, byte_count, reject_count FROM "
                         + entries + " WHERE " + condition,
                 row -> {
                     if (row.getInt(1) > FORMAT) {
@@ -189,7 +191,7 @@ final class JobRecords {
 
     List<Receipt> receipts(String table, long epoch) throws SQLException {
         return database.query(
-                "SELECT first_slice, end_slice, row_count, byte_count FROM " + receipts
+                "SELECT first_slice, end_slice, row_total, byte_count FROM " + receipts
                         + " WHERE target_table = ? AND epoch_id = ? AND slice_no = first_slice ORDER BY slice_no",
                 row -> new Receipt(row.getInt(1), row.getInt(2), row.getLong(3), row.getLong(4)),
                 table,
@@ -268,12 +270,12 @@ final class JobRecords {
     }
 
     private static String counts(Publication publication) {
-        return "row_count = " + publication.rows() + ", byte_count = " + publication.bytes() + ", reject_count = "
+        return "row_total = " + publication.rows() + ", byte_count = " + publication.bytes() + ", reject_count = "
                 + publication.rejectedRows();
     }
 
     private void changeEntry(String assignments, String condition, String table, long epoch) throws SQLException {
-        String sql = "UPDATE " + entries + " SET expires_at = " + expiry + assignments
+        String sql = "UPDATE " + entries + " SET expires_at = " + expiry() + assignments
                 + " WHERE target_table = ? AND epoch_id = ? AND " + condition;
         if (database.update(sql, table, epoch) == 0) {
             throw stagingLost(table, "its epoch is closed");
