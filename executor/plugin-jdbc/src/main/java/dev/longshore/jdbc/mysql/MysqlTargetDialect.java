@@ -17,7 +17,6 @@ import dev.longshore.spi.Column;
 import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.LoadException;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
 import java.util.HashSet;
@@ -46,7 +45,21 @@ public final class MysqlTargetDialect extends MysqlDialect implements TargetDial
     public String start(Database database, Role role) throws SQLException {
         String schema = super.start(database, role);
         foldsTableNames = database.number("SELECT @@lower_case_table_names") != 0;
+        if (!mariaDb()) {
+            allowWideTables(database);
+        }
         return schema;
+    }
+
+    /** MySQL otherwise refuses a table of about 200 text columns, by its worst case. A row that is too long still fails. */
+    private static void allowWideTables(Database database) throws SQLException {
+        try {
+            database.execute("SET SESSION innodb_strict_mode = OFF");
+        } catch (SQLException e) {
+            if (database.reason(e) != Reason.PERMISSION_DENIED) {
+                throw e;
+            }
+        }
     }
 
     @Override
@@ -164,7 +177,7 @@ public final class MysqlTargetDialect extends MysqlDialect implements TargetDial
 
     @Override
     public List<TargetColumn> withinLimits(List<TargetColumn> columns, List<String> key) {
-        return MysqlTypes.withinLimits(columns, key);
+        return MysqlTypes.withinLimits(columns, key, mariaDb());
     }
 
     /** A CAST takes few of the types that a column can have. */
@@ -228,11 +241,6 @@ public final class MysqlTargetDialect extends MysqlDialect implements TargetDial
         return Stream.of(List.of("SET foreign_key_checks = OFF"), deletes, List.of(CHECK_KEYS))
                 .flatMap(List::stream)
                 .toList();
-    }
-
-    @Override
-    public Column resultColumn(Database database, ResultSetMetaData metadata, int index) throws SQLException {
-        return MysqlTypes.resultColumn(metadata, index);
     }
 
     @Override

@@ -109,10 +109,6 @@ public final class MysqlTypes {
         return MysqlLimits.fit(columns, key, mariaDb);
     }
 
-    public static List<TargetColumn> withinLimits(List<TargetColumn> columns, List<String> key) {
-        return withinLimits(columns, key, true);
-    }
-
     /** The same type, unless only the other of the two servers has it. */
     private static MysqlType offered(MysqlType type, boolean key, boolean mariaDb) {
         // The catalog shows a question mark for a member's character that needs four bytes.
