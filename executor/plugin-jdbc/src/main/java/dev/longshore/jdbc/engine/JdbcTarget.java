@@ -174,6 +174,9 @@ public final class JdbcTarget extends JdbcSession implements Target {
         meter.checkLease();
         if (earlier.isPresent()) {
             cleanup.discard(earlier.get());
+            if (records.find(table.name()).isPresent()) {
+                throw JobRecords.stagingLost(table.name(), "an earlier attempt published it meanwhile");
+            }
         }
         Layout layout = matcher.layOutStaging(Rejects.withRowNumber(table));
         mover.requireFitToStage(layout);
@@ -275,14 +278,15 @@ public final class JdbcTarget extends JdbcSession implements Target {
                         tables.stream().map(Rejects::withRowNumber).toList(), feeds, epoch, meter);
             });
         }
+        // Rows of an earlier attempt may be of another moment than the rest of the unit, and its commit may be on its
+        // way.
+        meter.checkLease();
+        abort(tableNames);
         for (int i = 0; i < tables.size(); i++) {
             TargetTable table = tables.get(i);
             if (published(table.name()).isEmpty()) {
-                // Rows of an earlier attempt may be of another moment than the rest of the unit.
                 onStaging(
-                        "staging",
-                        tableNames,
-                        () -> stageAfresh(table, epoch, Cut.whole(0), records.find(table.name()), meter));
+                        "staging", tableNames, () -> stageAfresh(table, epoch, Cut.whole(0), Optional.empty(), meter));
                 write(table, epoch, Split.WHOLE, feeds.get(i), meter);
             }
         }
