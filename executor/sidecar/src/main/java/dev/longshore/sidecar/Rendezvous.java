@@ -1,7 +1,5 @@
 package dev.longshore.sidecar;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.longshore.protocol.Outcome;
 import dev.longshore.protocol.Task;
 import dev.longshore.spi.AligningSource;
@@ -71,7 +69,7 @@ final class Rendezvous {
             }
             throw e;
         }
-        List<AligningSource> toAlign = await(own, meter);
+        List<AligningSource> toAlign = waitForOthers(own, meter);
         if (!toAlign.isEmpty()) {
             try {
                 result.complete(aligning.apply(toAlign));
@@ -91,7 +89,7 @@ final class Rendezvous {
     }
 
     /** The sources to align, if that falls to this lane. */
-    private synchronized List<AligningSource> await(AligningSource own, Meter meter) {
+    private synchronized List<AligningSource> waitForOthers(AligningSource own, Meter meter) {
         awaited--;
         present.add(own);
         try {

@@ -1,7 +1,5 @@
 package dev.longshore.jdbc.mysql;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.longshore.spi.AligningSource;
 import dev.longshore.spi.LoadException;
 import java.time.Duration;
@@ -101,7 +99,7 @@ final class Aligner {
         MysqlSource guard = others.get(0);
         guard.run(() -> guard.lock(relations));
         first.snapshotNow(relations);
-        await(snapshotAll(others));
+        resultOf(snapshotAll(others));
         return sessions.stream()
                 .collect(Collectors.groupingBy(
                         session -> session.call(() -> session.binaryLog().snapshotPosition())))
@@ -118,7 +116,7 @@ final class Aligner {
         if (before.isEmpty() || first.call(log::committing)) {
             return List.of();
         }
-        await(snapshotAll(sessions));
+        resultOf(snapshotAll(sessions));
         return first.call(log::position).equals(before) ? sessions : List.of();
     }
 
@@ -137,7 +135,7 @@ final class Aligner {
                 // The server's own limit is a whole second for each table.
                 first.interrupt(holderId);
             }
-            failure = await(taking);
+            failure = resultOf(taking);
             if (failure.isEmpty()) {
                 snapshots = snapshotAll(readers);
                 failure = endsWithin(snapshots, TO_HOLD_LOCK)
@@ -148,7 +146,7 @@ final class Aligner {
             try {
                 holder.run(lock::release);
             } finally {
-                await(snapshots);
+                resultOf(snapshots);
             }
         }
         whyFewer = failure.map(why -> whyFewer + ", and " + why)
@@ -168,7 +166,7 @@ final class Aligner {
                 .join();
     }
 
-    private static <T> T await(CompletableFuture<T> work) {
+    private static <T> T resultOf(CompletableFuture<T> work) {
         try {
             return work.join();
         } catch (CompletionException e) {
