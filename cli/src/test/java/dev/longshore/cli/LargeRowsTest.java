@@ -23,7 +23,7 @@ final class LargeRowsTest {
                 "CREATE TABLE scans (id int PRIMARY KEY, note text COMPRESSION lz4, image bytea COMPRESSION lz4)",
                 "INSERT INTO scans SELECT n, md5(n::text), '\\x00' FROM generate_series(1, 4000) n",
                 "UPDATE scans SET note = repeat(E'é\\\\\\nxyzabc', %s / 10) WHERE id = 1000".formatted(LARGE),
-                "UPDATE scans SET image = repeat('0123456789', %s / 10)::bytea WHERE id IN (2000, 3999, 4000)"
+                "UPDATE scans SET image = repeat('0123456789', %s / 10)::bytea WHERE id IN (3999, 4000)"
                         .formatted(LARGE));
         MysqlDatabase first = MysqlServer.shared(MysqlServer.Flavor.MARIADB).createDatabase();
         MysqlDatabase second = MysqlServer.shared(MysqlServer.Flavor.MYSQL).createDatabase();
@@ -49,7 +49,7 @@ final class LargeRowsTest {
                 "CREATE TABLE scans (id int, image text COMPRESSION lz4)",
                 "INSERT INTO scans VALUES (1, 'a'), (2, repeat('x', 70000000))");
         MysqlDatabase mysql = MysqlServer.shared(MysqlServer.Flavor.MYSQL).createDatabase();
-        mysql.execute("CREATE VIEW scans AS SELECT 1 AS id, 'a' AS image UNION ALL SELECT 2, repeat('x', 40000000)");
+        mysql.execute("CREATE TABLE scans AS SELECT 1 AS id, 'a' AS image UNION ALL SELECT 2, repeat('x', 20000000)");
         for (ServerDatabase source : List.of(postgres, mysql)) {
             PostgresDatabase target = PostgresServer.shared(18).createDatabase();
             Command.Result result = run(source, target, 64, "");

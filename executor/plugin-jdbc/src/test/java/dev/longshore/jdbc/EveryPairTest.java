@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random tables of extreme values go from each database to each. Set {@code seed} and {@code rareValues} to try more. */
@@ -97,6 +98,24 @@ final class EveryPairTest {
             }
         }
         assertThat(faults.stream().distinct()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void mysqlValuesComeBackFromPostgres(Engine engine) throws SQLException {
+        SpecimenTable table = new SpecimenTable("plain", Specimen.of(engine, new Random(SEED)));
+        TestDatabase start = engine.create(folder);
+        TestDatabase between = Engine.POSTGRES_15.create(folder);
+        TestDatabase end = engine.create(folder);
+        try (Connection connection = start.connect()) {
+            table.create(engine, connection);
+            Loads.load(start, between, Mode.CREATE, Route.WHOLE, table.name());
+            Loads.load(between, end, Mode.CREATE, Route.WHOLE, table.name());
+            Map<String, String> expected = table.read(engine, connection);
+            assertThat(differences(expected, table, engine, end)).isEmpty();
+            Loads.load(between, start, Mode.REPLACE, Route.STAGED, table.name());
+            assertThat(differences(expected, table, engine, start)).isEmpty();
+        }
     }
 
     private static List<String> differences(

@@ -182,6 +182,16 @@ final class ExactValuesTest {
     }
 
     @Test
+    void h2ArraysTravelAsJson() {
+        TestDatabase from = Engine.H2
+                .create(folder)
+                .execute("CREATE TABLE t (a VARCHAR ARRAY)", "INSERT INTO t VALUES (ARRAY['a, b', NULL]), (NULL)");
+        TestDatabase to = Engine.H2.create(folder);
+        load(from, to, Mode.CREATE, Route.WHOLE, "t");
+        assertThat(to.query("SELECT a FROM t")).containsExactly("[\"a, b\",null]", "null");
+    }
+
+    @Test
     void tablesThatSqliteWouldTakeForOneAreRefused() {
         TestDatabase from =
                 Engine.H2.create(folder).execute("CREATE TABLE ships (id INTEGER)", "CREATE TABLE Ships (id INTEGER)");

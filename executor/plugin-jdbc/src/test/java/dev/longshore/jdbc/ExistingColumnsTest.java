@@ -41,6 +41,7 @@ final class ExistingColumnsTest {
         text        | enum('a','b')             | 'b' | b | 'A'
         text        | set('a','b')              | 'a,b' | a,b | 'b,a'
         bytea       | binary(2)                 | 'ab' | ab | 'a'
+        uuid        | binary(16)                | '30313233-3435-3637-3839-616263646566' | 0123456789abcdef | -
         timestamptz | timestamp null            | '2020-01-01 00:00+01' | 2019-12-31 23:00:00 | '2200-01-01'
         timestamp   | datetime                  | '2020-01-01' | 2020-01-01 00:00:00 | '2020-01-01 00:00:00.5'
         interval    | time                      | '-100:00' | -100:00:00 | '1 day'
@@ -52,6 +53,9 @@ final class ExistingColumnsTest {
         bit(2)      | boolean   | b'1' | true | b'10'
         bit(12)     | bytea     | b'100000000010' | \\x0802 | -
         tinyint(1)  | boolean   | 0 | false | 2
+        datetime    | date      | '2020-02-29' | 2020-02-29 | '2020-02-29 00:00:01'
+        date        | timestamp | '0001-01-01' | 0001-01-01 00:00:00 | '0000-00-00'
+        varbinary(16) | uuid    | x'000102030405060708090a0b0c0d0e0f' | 00010203-0405-0607-0809-0a0b0c0d0e0f | x'00'
         time        | time      | '24:00:00' | 24:00:00 | '-00:00:01'
         time(6)     | interval  | '-838:59:58.5' | -838:59:58.5 | -
         text        | jsonb     | '{"b":1.10,"a":null}' | {"a": null, "b": 1.10} | '{"a":1,"a":2}'

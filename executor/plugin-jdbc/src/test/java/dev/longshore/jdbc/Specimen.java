@@ -72,6 +72,7 @@ record Specimen(Family family, String type, List<String> plain, List<String> rar
         mysql maria  | NUMBER | year                     | 0000; 1901; 2155 |
         mysql maria  | FLOAT  | float                    | 0.1; 3.4028234e38; 1.4e-45; 16777215 | -0
         mysql maria  | FLOAT  | double                   | 0 | -0
+        mysql maria  | FLOAT  | float(7,2)               | 0.1; -12345.67 |
         mysql maria  | MOMENT | date                     | 1000-01-01 | 0000-00-00; 2016-08-00; 0000-04-09
         mysql maria  | MOMENT | datetime(6)              | 2021-03-14 02:30:00.000001; 9999-12-31 23:59:59.999999 | 0000-00-00 00:00:00
         mysql maria  | MOMENT | timestamp(3)             | 1970-01-01 00:00:01; 2038-01-19 03:14:07.999 | 0000-00-00 00:00:00

@@ -184,6 +184,11 @@ final class MysqlEncoder implements ValueWriter {
 
     @Override
     public void writeInvalidDate(String text) {
+        if (!verbatim
+                && text.replaceFirst("[ 0:.]*$", "").length()
+                        > (kind == Kind.DATE ? "0000-00-00" : "0000-00-00 00:00:00.").length() + scale) {
+            throw new UnfitValueException("a finer time than the column's");
+        }
         plain(text);
     }
 

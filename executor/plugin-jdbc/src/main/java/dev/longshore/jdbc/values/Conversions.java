@@ -15,6 +15,8 @@ public final class Conversions {
     private static final Set<Kind> NUMBERS = EnumSet.of(Kind.BOOLEAN, Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL);
 
     private static final Set<Kind> CLOCKS = EnumSet.of(Kind.TIME, Kind.SPAN);
+    private static final Set<Kind> DAYS = EnumSet.of(Kind.DATE, Kind.TIMESTAMP);
+    private static final Set<Kind> SIXTEEN_BYTES = EnumSet.of(Kind.UUID, Kind.BYTES);
     private static final Set<Kind> MOMENTS = EnumSet.of(Kind.TIMESTAMP, Kind.INSTANT);
 
     /** Its zoned type ends in 2038, so it keeps instants in its unzoned one, as UTC. */
@@ -62,7 +64,7 @@ public final class Conversions {
                 || from == Kind.ANY
                 || to == Kind.ANY
                 || (NUMBERS.contains(from) && NUMBERS.contains(to))
-                || (CLOCKS.contains(from) && CLOCKS.contains(to))
+                || Stream.of(CLOCKS, DAYS, SIXTEEN_BYTES).anyMatch(kinds -> kinds.contains(from) && kinds.contains(to))
                 || (from == Kind.BITS && (NUMBERS.contains(to) || to == Kind.BYTES))
                 || (to == Kind.BITS && from != Kind.FLOAT && (NUMBERS.contains(from) || from == Kind.BYTES))
                 || (to == Kind.TEXT && from != Kind.BYTES)

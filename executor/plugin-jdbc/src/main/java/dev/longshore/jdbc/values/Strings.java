@@ -2,11 +2,14 @@ package dev.longshore.jdbc.values;
 
 import dev.longshore.spi.UnfitValueException;
 import dev.longshore.spi.ValueWriter;
+import java.nio.ByteBuffer;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** Values into columns of text, bytes and UUIDs. */
 final class Strings {
+    private static final int UUID_BYTES = 16;
+
     private Strings() {}
 
     static final class ToText extends Conversion implements TextForms {
@@ -88,6 +91,12 @@ final class Strings {
         }
 
         @Override
+        public void writeUuid(long high, long low) {
+            writeBytes(
+                    ByteBuffer.allocate(UUID_BYTES).putLong(high).putLong(low).array(), 0, UUID_BYTES);
+        }
+
+        @Override
         public void writeBits(String bits) {
             byte[] bytes = Bits.bytes(bits);
             writeBytes(bytes, 0, bytes.length);
@@ -104,6 +113,15 @@ final class Strings {
         @Override
         public void writeUuid(long high, long low) {
             encoder.writeUuid(high, low);
+        }
+
+        @Override
+        public void writeBytes(byte[] bytes, int offset, int length) {
+            if (length != UUID_BYTES) {
+                throw new UnfitValueException("other than " + UUID_BYTES + " bytes");
+            }
+            ByteBuffer halves = ByteBuffer.wrap(bytes, offset, length);
+            writeUuid(halves.getLong(), halves.getLong());
         }
 
         @Override

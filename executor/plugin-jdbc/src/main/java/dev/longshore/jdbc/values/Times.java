@@ -16,6 +16,7 @@ import java.util.Locale;
 /** Values into temporal columns. Text is taken in ISO 8601, with a T or a space, which is how SQLite keeps times. */
 final class Times {
     static final long NANOS_PER_DAY = Duration.ofDays(1).toNanos();
+    private static final long SECONDS_PER_DAY = Duration.ofDays(1).toSeconds();
     static final String END_OF_DAY = "24:00:00";
     static final DateTimeFormatter TIME = DateTimeFormatter.ISO_LOCAL_TIME;
     static final DateTimeFormatter TIMESTAMP = new DateTimeFormatterBuilder()
@@ -80,6 +81,14 @@ final class Times {
         @Override
         public void writeDate(long epochDay) {
             encoder.writeDate(epochDay);
+        }
+
+        @Override
+        public void writeTimestamp(long epochSecond, int nano) {
+            if (epochSecond % SECONDS_PER_DAY != 0 || nano != 0) {
+                throw new UnfitValueException("a time other than midnight");
+            }
+            writeDate(epochSecond / SECONDS_PER_DAY);
         }
     }
 
@@ -157,6 +166,11 @@ final class Times {
         @Override
         public void writeInstant(long epochSecond, int nano, int offsetSeconds) {
             writeTimestamp(epochSecond, nano);
+        }
+
+        @Override
+        public void writeDate(long epochDay) {
+            writeTimestamp(epochDay * SECONDS_PER_DAY, 0);
         }
     }
 
