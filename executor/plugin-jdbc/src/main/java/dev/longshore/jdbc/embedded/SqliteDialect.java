@@ -384,6 +384,12 @@ public final class SqliteDialect implements SourceDialect, FileDialect {
                 row -> "DROP " + row.getString(1) + " IF EXISTS temp." + quote(row.getString(2)));
     }
 
+    /** It keeps only their affinities. */
+    @Override
+    public boolean createsTypesFromQueries() {
+        return false;
+    }
+
     @Override
     public boolean isSyntaxError(SQLException error) {
         return error instanceof java.sql.SQLSyntaxErrorException

@@ -25,7 +25,7 @@ final class Explanation {
         List<String> lines = new ArrayList<>(statements.createStaging(staging, staged));
         String rows = staging;
         if (staged.transforms()) {
-            lines.addAll(new Transform(database, dialect, staged).statements(staging));
+            lines.add(new Transform(database, dialect, staged).statement(staging));
             rows = OwnNames.Beside.TRANSFORMED.of(staging);
         }
         boolean renamed = statements.renamable(layout) && before.isEmpty();

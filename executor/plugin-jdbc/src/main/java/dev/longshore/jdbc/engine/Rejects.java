@@ -6,6 +6,7 @@ import dev.longshore.protocol.Reason;
 import dev.longshore.protocol.Wire;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.ColumnType;
+import dev.longshore.spi.Increment;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.NativeType;
 import dev.longshore.spi.TableShape;
@@ -89,14 +90,28 @@ final class Rejects {
     }
 
     void add(Map<String, @Nullable String> row, LoadException why) {
-        count++;
-        requireFewEnough(why.failure().message());
-        database.run(
-                "keeping a rejected row of table " + table.name(),
-                () -> database.update(
+        String json = new String(Wire.encode(row), UTF_8);
+        database.run("keeping a rejected row of table " + table.name(), () -> {
+            if (!rejectedBefore(json)) {
+                count++;
+                requireFewEnough(why.failure().message());
+                database.update(
                         "INSERT INTO " + staged + " VALUES (?, ?)",
                         why.failure().message().replace('\0', ' '),
-                        new String(Wire.encode(row), UTF_8)));
+                        json);
+            }
+        });
+    }
+
+    /** An incremental load reads some rows again. The server may ignore letter case, so they are compared here too. */
+    private boolean rejectedBefore(String json) throws SQLException {
+        return table.extras().increment().flatMap(Increment::from).isPresent()
+                && database.strings(
+                                "SELECT row_data FROM " + database.qualify(TABLE)
+                                        + " WHERE target_table = ? AND row_data = ?",
+                                table.name(),
+                                json)
+                        .contains(json);
     }
 
     private void requireFewEnough(String example) {

@@ -113,6 +113,11 @@ public interface TargetDialect extends Dialect {
                 + ") longshore_rows) SELECT longshore_step.* FROM (" + step + ") longshore_step";
     }
 
+    /** Whether CREATE TABLE AS gives its columns the types that the query's have. */
+    default boolean createsTypesFromQueries() {
+        return true;
+    }
+
     default boolean hasSavepoints() {
         return true;
     }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A table's {@code transform} steps, as views over its staging. They are inline views, so there are none to be allowed
@@ -125,23 +126,39 @@ final class Transform {
                 new TargetTable.Extras(Map.of(), Blueprint.NONE, table.extras().increment()));
     }
 
-    List<String> statements(String staging) {
+    /** For a plan. */
+    String statement(String staging) {
+        return "CREATE TABLE " + database.qualify(OwnNames.Beside.TRANSFORMED.of(staging)) + " AS " + lastRows(staging);
+    }
+
+    private String lastRows(String staging) {
         String query = query(
                 "SELECT " + database.quoteAll(staged.loaded().stream()) + " FROM " + database.qualify(staging),
                 steps.size());
-        return List.of("CREATE TABLE " + database.qualify(OwnNames.Beside.TRANSFORMED.of(staging))
-                + " AS SELECT longshore_last.*"
+        return "SELECT longshore_last.*"
                 + (staged.rejects() ? ", ROW_NUMBER() OVER () AS " + database.quote(Rejects.ROW_NUMBER.name()) : "")
-                + " FROM (" + query + ") longshore_last");
+                + " FROM (" + query + ") longshore_last";
+    }
+
+    private void store(String staging) throws SQLException {
+        if (dialect.createsTypesFromQueries()) {
+            database.execute(statement(staging));
+            return;
+        }
+        String stored = database.qualify(OwnNames.Beside.TRANSFORMED.of(staging));
+        String columns = database.describe(lastRows(staging), rows -> columns(rows.getMetaData())).stream()
+                .map(column -> database.quote(column.name()) + " "
+                        + column.nativeType().declared())
+                .collect(Collectors.joining(", "));
+        database.execute(List.of(
+                "CREATE TABLE " + stored + " (" + columns + ")", "INSERT INTO " + stored + " " + lastRows(staging)));
     }
 
     /** Stores the last step's rows beside staging, and returns their table. */
     TargetTable run(String staging) throws SQLException {
         String stored = OwnNames.Beside.TRANSFORMED.of(staging);
         database.execute(dialect.dropIfExists(database, stored));
-        database.run(
-                "transforming table " + staged.name(),
-                () -> dialect.inSchema(database, () -> database.execute(statements(staging))));
+        database.run("transforming table " + staged.name(), () -> dialect.inSchema(database, () -> store(staging)));
         return result(dialect.existingColumns(database, stored).orElseThrow().stream()
                 .map(TargetColumn::column)
                 .toList());

@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 /** MySQL and MariaDB as a target. */
 public final class MysqlTargetDialect extends MysqlDialect implements TargetDialect {
     private static final String CHECK_KEYS = "SET foreign_key_checks = ON";
+    private static final Pattern WITH = Pattern.compile("(?i)WITH\\s+(RECURSIVE\\s+)?");
     private static final int SYNTAX_ERROR = 1064;
 
     private static final Pattern MAKES_TEMPORARY = Pattern.compile(
@@ -241,6 +242,15 @@ public final class MysqlTargetDialect extends MysqlDialect implements TargetDial
         return Stream.of(List.of("SET foreign_key_checks = OFF"), deletes, List.of(CHECK_KEYS))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** MariaDB doesn't look for a name in an outer WITH from within an inner one. */
+    @Override
+    public String asInput(String rows, String step) {
+        Matcher with = WITH.matcher(step);
+        return with.lookingAt()
+                ? with.group() + "input AS (SELECT * FROM (" + rows + ") longshore_rows), " + step.substring(with.end())
+                : TargetDialect.super.asInput(rows, step);
     }
 
     @Override
