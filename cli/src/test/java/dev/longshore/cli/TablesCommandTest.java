@@ -46,8 +46,8 @@ class TablesCommandTest {
                       - {value: 1.50, as: rate}
                       - {value: true, as: live}
                       - {value: "007", as: agent}
-                      - {value: "${least}", as: tag}
-                      - {value: "${fresh}", as: fresh, type: boolean}
+                      - {value: "${least}", as: tag, type: text}
+                      - {value: "${fresh}", as: fresh}
                       - {expression: "people.score * 2", as: twice, type: bigint}
                   - {name: people, as: keyless, columns: [{name: city}]}
                   - query: "select p.id, v.place from people p left join visits v on v.person = p.id;"
@@ -265,5 +265,23 @@ class TablesCommandTest {
                         .isEqualTo(rows + "|" + rows));
         assertThat(source.target().queryLong("SELECT count(DISTINCT n) FROM numbered"))
                 .isEqualTo(8000);
+    }
+
+    @Test
+    void sqlFindsNamesInTheSourcesSchemaAndCarriesItsOwnTypes() throws Exception {
+        TestSource source = TestSource.Kind.POSTGRES
+                .create(folder)
+                .execute(
+                        "CREATE TABLE t AS SELECT 0 AS id",
+                        "CREATE SCHEMA sales",
+                        "CREATE TYPE sales.mood AS ENUM ('sad', 'glad')",
+                        "CREATE TABLE sales.t AS SELECT 1 AS id, '{sad}'::sales.mood[] AS moods");
+        source.load("""
+            tables:
+              - {query: "table t", as: q}
+              - {name: t, where: "id in (select id from t)", columns: [{expression: "moods || 'glad'::mood", as: more}, {name: moods}]}
+            """, "sales");
+        assertThat(source.target().query("TABLE q")).containsExactly("1|{sad}");
+        assertThat(source.target().query("TABLE t")).containsExactly("{sad,glad}|{sad}");
     }
 }

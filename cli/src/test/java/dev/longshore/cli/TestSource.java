@@ -74,6 +74,10 @@ record TestSource(Kind kind, String url, Optional<ServerDatabase> server, Postgr
 
     /** @param spec the fields after source and target, in block style */
     Invocation invoke(String command, String spec, String... options) {
+        return invokeIn("", command, spec, options);
+    }
+
+    private Invocation invokeIn(String schema, String command, String spec, String... options) {
         String manifest = """
                 {apiVersion: v1, kind: Secret, metadata: {name: reader}, stringData: {username: "%s", password: "%s"}}
                 ---
@@ -83,7 +87,7 @@ record TestSource(Kind kind, String url, Optional<ServerDatabase> server, Postgr
                 kind: LoadJob
                 metadata: {name: shop}
                 spec:
-                  source: {url: "%s", maxConnections: 3, allowReadLock: true%s}
+                  source: {url: "%s", maxConnections: 3, allowReadLock: true, schema: "%s"%s}
                   target: {url: "%s", secretRef: {name: writer}}
                 """.formatted(
                         server.map(ServerDatabase::username).orElse(""),
@@ -91,6 +95,7 @@ record TestSource(Kind kind, String url, Optional<ServerDatabase> server, Postgr
                         target.username(),
                         target.password(),
                         url,
+                        schema,
                         server.isEmpty() ? "" : ", secretRef: {name: reader}",
                         target.url());
         return Invocation.of(
@@ -100,7 +105,11 @@ record TestSource(Kind kind, String url, Optional<ServerDatabase> server, Postgr
 
     /** Returns the rows that the job counted. */
     long load(String spec) throws IOException {
-        Invocation run = invoke("run", spec, "-o", "json");
+        return load(spec, "");
+    }
+
+    long load(String spec, String schema) throws IOException {
+        Invocation run = invokeIn(schema, "run", spec, "-o", "json");
         assertThat(run.status()).as(run.err()).isZero();
         return run.json().at("/status/progress/rows").asLong();
     }

@@ -12,8 +12,7 @@ public record ColumnRule(Origin origin, String text, String as, String type) {
         NAME,
         /** A constant that is a number or a boolean if it is written like one. */
         VALUE,
-        /** A constant that is text whatever it looks like. */
-        TEXT,
+
         EXPRESSION
     }
 }

@@ -52,13 +52,9 @@ record Params(Map<String, String> values) {
     private ColumnRule column(String field, ColumnRule rule) {
         String text = switch (rule.origin()) {
             case NAME -> name(field + ".name", rule.text());
-            case VALUE, TEXT -> fill(field + ".value", rule.text());
+            case VALUE -> fill(field + ".value", rule.text());
             case EXPRESSION -> rule.text();
         };
-        // A column's type must not depend on what one run's param happens to look like.
-        boolean staysText =
-                rule.origin() == ColumnRule.Origin.VALUE && rule.type().isEmpty() && !text.equals(rule.text());
-        return new ColumnRule(
-                staysText ? ColumnRule.Origin.TEXT : rule.origin(), text, name(field + ".as", rule.as()), rule.type());
+        return new ColumnRule(rule.origin(), text, name(field + ".as", rule.as()), rule.type());
     }
 }

@@ -32,7 +32,7 @@ public final class ColumnRanges {
             grouped AS (SELECT v, SUM(weight) AS weight FROM sampled GROUP BY v),
             placed AS (SELECT v, weight, %4$s AS place FROM grouped),
             summed AS (SELECT v, weight, place, SUM(weight) OVER (PARTITION BY v IS NULL ORDER BY v) - weight AS below,
-                SUM(weight) OVER () AS total, MIN(place) OVER () AS lowest, MAX(place) OVER () AS highest FROM placed),
+                SUM(weight) OVER () AS total, %9$s FROM placed),
             ranged AS (SELECT v, weight, below, total,
                 CASE WHEN place < highest THEN FLOOR((place - lowest) * %5$s / (highest - lowest))
                   WHEN place = highest THEN %5$s - 1 ELSE -1 END AS range_no FROM summed),
@@ -44,6 +44,11 @@ public final class ColumnRanges {
             FROM paired
             WHERE earlier IS NULL OR begins_range OR FLOOR(earlier * %8$s / total) <> FLOOR((below + weight) * %8$s / total)
             ORDER BY below""";
+
+    /** MariaDB works MIN and MAX of a window out anew for each row, which takes quadratic time. */
+    private static final String EXTREMES = """
+            FIRST_VALUE(place) OVER (ORDER BY place IS NULL, place ROWS UNBOUNDED PRECEDING) AS lowest,
+            FIRST_VALUE(place) OVER (ORDER BY place IS NULL, place DESC ROWS UNBOUNDED PRECEDING) AS highest""";
 
     private final Database database;
     private final RangeDialect dialect;
@@ -108,7 +113,8 @@ public final class ColumnRanges {
                         slices,
                         dialect.text(column, "v"),
                         MAX_BOUND_CHARACTERS,
-                        slices * STEPS_PER_SLICE),
+                        slices * STEPS_PER_SLICE,
+                        position(column, strategy).isPresent() ? EXTREMES : "0 AS lowest, 0 AS highest"),
                 Integer.MAX_VALUE,
                 row -> new Row(
                         row.getBoolean(1),

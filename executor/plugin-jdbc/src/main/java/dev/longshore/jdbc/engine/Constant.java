@@ -1,5 +1,6 @@
 package dev.longshore.jdbc.engine;
 
+import dev.longshore.protocol.ColumnRule;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.NativeType;
@@ -15,12 +16,9 @@ record Constant(ColumnType type, String text) {
     private static final Pattern DECIMAL = Pattern.compile("(?!-0\\.0*$)-?(0|[1-9][0-9]{0,17})\\.[0-9]{1,18}");
 
     static Optional<Constant> of(Output output) {
-        String text = output.text();
-        return switch (output.origin()) {
-            case NAME, EXPRESSION -> Optional.empty();
-            case TEXT -> Optional.of(new Constant(ColumnType.of(ColumnType.Kind.TEXT), text));
-            case VALUE -> Optional.of(new Constant(typeOf(text), text));
-        };
+        return output.origin() == ColumnRule.Origin.VALUE
+                ? Optional.of(new Constant(typeOf(output.text()), output.text()))
+                : Optional.empty();
     }
 
     private static ColumnType typeOf(String text) {

@@ -147,6 +147,8 @@ public final class IncrementalColumn {
      * when the snapshot was taken doesn't count: rows that are written later may be dated before it.
      */
     public Optional<String> highest(Duration snapshotAge) throws SQLException {
+        // Without an index on the column, this scans the table in silence.
+        database.expectLongStatements();
         if (counts()) {
             // Leaves out NaN and the infinities, and text in a column that can hold anything.
             String finite = kind == ColumnType.Kind.INTEGER

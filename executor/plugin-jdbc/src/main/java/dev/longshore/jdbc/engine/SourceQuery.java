@@ -138,7 +138,7 @@ public final class SourceQuery {
             case EXPRESSION ->
                 Optional.of(
                         SourceSql.parse(database, dialect, output.field() + ".expression", output.text(), Map.of()));
-            case VALUE, TEXT -> Optional.empty();
+            case VALUE -> Optional.empty();
         };
     }
 
