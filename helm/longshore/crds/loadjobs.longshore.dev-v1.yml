@@ -144,6 +144,72 @@ spec:
                           type: "string"
                       type: "object"
                     type: "array"
+                  volumeMounts:
+                    description: "Where the plugin container finds those volumes."
+                    items:
+                      properties:
+                        mountPath:
+                          maxLength: 1024
+                          type: "string"
+                        name:
+                          maxLength: 63
+                          type: "string"
+                        readOnly:
+                          default: false
+                          type: "boolean"
+                        subPath:
+                          maxLength: 1024
+                          type: "string"
+                      required:
+                      - "mountPath"
+                      - "name"
+                      type: "object"
+                    maxItems: 16
+                    type: "array"
+                  volumes:
+                    description: "As on a pod, of the kinds persistentVolumeClaim,\
+                      \ emptyDir and configMap."
+                    items:
+                      properties:
+                        configMap:
+                          description: "As on a pod."
+                          properties:
+                            name:
+                              maxLength: 253
+                              type: "string"
+                          required:
+                          - "name"
+                          type: "object"
+                        emptyDir:
+                          description: "As on a pod."
+                          properties:
+                            sizeLimit:
+                              anyOf:
+                              - type: "integer"
+                              - type: "string"
+                              x-kubernetes-int-or-string: true
+                          type: "object"
+                        name:
+                          description: "What volumeMounts calls it."
+                          maxLength: 63
+                          type: "string"
+                        persistentVolumeClaim:
+                          description: "As on a pod."
+                          properties:
+                            claimName:
+                              maxLength: 253
+                              type: "string"
+                            readOnly:
+                              default: false
+                              type: "boolean"
+                          required:
+                          - "claimName"
+                          type: "object"
+                      required:
+                      - "name"
+                      type: "object"
+                    maxItems: 16
+                    type: "array"
                 type: "object"
               failurePolicy:
                 default: "Continue"
@@ -153,12 +219,142 @@ spec:
                 - "Continue"
                 - "Stop"
                 type: "string"
+              mapping:
+                description: "Rules for every table: names, types, and columns to\
+                  \ drop, mask or add."
+                properties:
+                  addColumns:
+                    description: "Constants and expressions to add to every table."
+                    items:
+                      properties:
+                        as:
+                          description: "The name in the target. A value or an expression\
+                            \ needs one."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        expression:
+                          description: "An expression in the source's SQL."
+                          maxLength: 16384
+                          minLength: 1
+                          type: "string"
+                        name:
+                          description: "A column of the source. Give one of name,\
+                            \ value and expression."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        type:
+                          description: "The type that a created table gets for it,\
+                            \ in the target's SQL."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        value:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          description: "A constant. It is a number or a boolean if\
+                            \ it is written like one, and otherwise text."
+                          x-kubernetes-int-or-string: true
+                      type: "object"
+                    maxItems: 256
+                    type: "array"
+                  columns:
+                    description: "Columns to drop or mask at the source. The first\
+                      \ rule that matches wins."
+                    items:
+                      properties:
+                        drop:
+                          description: "Leave these columns out."
+                          type: "boolean"
+                        expression:
+                          description: "Read this in their place, in the source's\
+                            \ SQL; ${column} is the column."
+                          maxLength: 16384
+                          minLength: 1
+                          type: "string"
+                        match:
+                          description: "A glob over the source's column names, in\
+                            \ any letter case."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                      required:
+                      - "match"
+                      type: "object"
+                    maxItems: 256
+                    type: "array"
+                  invalidDates:
+                    default: "Fail"
+                    description: "For MySQL's 0000-00-00 and the like: Fail where\
+                      \ the target lacks them, or SetNull."
+                    enum:
+                    - "Fail"
+                    - "SetNull"
+                    type: "string"
+                  nameCase:
+                    default: "Preserve"
+                    description: "The letter case in the target of the tables and\
+                      \ columns that have no as."
+                    enum:
+                    - "Lower"
+                    - "Preserve"
+                    - "Upper"
+                    type: "string"
+                  nulBytes:
+                    default: "Fail"
+                    description: "For NUL in text: Fail where the target can't hold\
+                      \ it, or Strip."
+                    enum:
+                    - "Fail"
+                    - "Strip"
+                    type: "string"
+                  tableName:
+                    description: "The name in the target of a table without as, such\
+                      \ as ods_${table}."
+                    maxLength: 256
+                    minLength: 1
+                    type: "string"
+                  types:
+                    description: "The types that created tables get. The first rule\
+                      \ that matches wins."
+                    items:
+                      properties:
+                        from:
+                          description: "A type as the source declares it, in any letter\
+                            \ case; a glob."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        to:
+                          description: "A type in the target's SQL."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                      required:
+                      - "from"
+                      - "to"
+                      type: "object"
+                    maxItems: 256
+                    type: "array"
+                type: "object"
               maxConcurrency:
                 default: 4
                 description: "How many tables may load at once."
                 maximum: 1000.0
                 minimum: 1.0
                 type: "integer"
+              params:
+                additionalProperties:
+                  anyOf:
+                  - type: "integer"
+                  - type: "string"
+                  x-kubernetes-int-or-string: true
+                description: "Values for ${name}: a quoted literal in SQL, and text\
+                  \ in names and constants."
+                maxProperties: 64
+                type: "object"
               priority:
                 default: 0
                 description: "Jobs with a higher priority get connections first."
@@ -172,9 +368,26 @@ spec:
                 maximum: 1000000.0
                 minimum: 1.0
                 type: "integer"
+              rejects:
+                description: "Lets some bad rows go to a reject table. Without it,\
+                  \ one fails its table."
+                properties:
+                  max:
+                    default: 0
+                    description: "How many rows of each table may go to _longshore_rejects\
+                      \ instead of failing it."
+                    maximum: 1000000.0
+                    minimum: 0.0
+                    type: "integer"
+                type: "object"
               source:
                 description: "The database to read from."
                 properties:
+                  allowReadLock:
+                    default: false
+                    description: "On MySQL and MariaDB: writers may be blocked for\
+                      \ up to a second, so that several readers start at one moment."
+                    type: "boolean"
                   consistency:
                     default: "Snapshot"
                     description: "Snapshot reads each table as of one moment. PerSplit\
@@ -184,6 +397,30 @@ spec:
                     - "PerSplit"
                     - "Snapshot"
                     type: "string"
+                  driver:
+                    description: "The JDBC driver of a database that has none bundled:\
+                      \ image and path, or url and sha256."
+                    properties:
+                      image:
+                        description: "An image that holds the driver at path. Nothing\
+                          \ in it is run, so it needs no shell."
+                        maxLength: 512
+                        type: "string"
+                      path:
+                        description: "A jar, or a folder of jars: in image, or else\
+                          \ where the load runs."
+                        maxLength: 1024
+                        type: "string"
+                      sha256:
+                        description: "The digest of the jar at url, in hexadecimal."
+                        maxLength: 64
+                        type: "string"
+                      url:
+                        description: "The https:, http: or file: URL of a jar, in\
+                          \ place of image and path."
+                        maxLength: 2048
+                        type: "string"
+                    type: "object"
                   maxConnections:
                     default: 10
                     description: "The most connections that this job opens to the\
@@ -200,6 +437,13 @@ spec:
                     description: "The schema to read. Without it, the connection's\
                       \ own."
                     type: "string"
+                  secretProperties:
+                    additionalProperties:
+                      type: "string"
+                    description: "Settings for the driver, each with the key in secretRef's\
+                      \ Secret that holds its value."
+                    maxProperties: 32
+                    type: "object"
                   secretRef:
                     description: "The Secret, in this namespace, with the user name\
                       \ and the password. Without it, no login is sent."
@@ -223,6 +467,26 @@ spec:
                         type: "string"
                     required:
                     - "name"
+                    type: "object"
+                  tls:
+                    description: "Requires TLS, and checks the server's certificate\
+                      \ and host name."
+                    properties:
+                      secretRef:
+                        description: "The Secret, in this namespace, with ca.crt,\
+                          \ and with tls.crt and tls.key if the server wants a client\
+                          \ certificate."
+                        properties:
+                          name:
+                            description: "The Secret's name."
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"
+                            type: "string"
+                        required:
+                        - "name"
+                        type: "object"
+                    required:
+                    - "secretRef"
                     type: "object"
                   url:
                     description: "A JDBC URL, such as jdbc:postgresql://shop-db:5432/shop.\
@@ -315,17 +579,76 @@ spec:
                 items:
                   properties:
                     as:
-                      description: "The name in the target, for an entry with name.\
-                        \ Without it, the source's."
+                      description: "The name in the target, for an entry with name\
+                        \ or query. Without it, mapping makes one of the source's."
                       maxLength: 256
                       minLength: 1
                       type: "string"
+                    columns:
+                      description: "The columns to load, in this order. Without it,\
+                        \ all."
+                      items:
+                        properties:
+                          as:
+                            description: "The name in the target. A value or an expression\
+                              \ needs one."
+                            maxLength: 256
+                            minLength: 1
+                            type: "string"
+                          expression:
+                            description: "An expression in the source's SQL."
+                            maxLength: 16384
+                            minLength: 1
+                            type: "string"
+                          name:
+                            description: "A column of the source. Give one of name,\
+                              \ value and expression."
+                            maxLength: 256
+                            minLength: 1
+                            type: "string"
+                          type:
+                            description: "The type that a created table gets for it,\
+                              \ in the target's SQL."
+                            maxLength: 256
+                            minLength: 1
+                            type: "string"
+                          value:
+                            anyOf:
+                            - type: "integer"
+                            - type: "string"
+                            description: "A constant. It is a number or a boolean\
+                              \ if it is written like one, and otherwise text."
+                            x-kubernetes-int-or-string: true
+                        type: "object"
+                      maxItems: 2000
+                      type: "array"
                     exclude:
                       description: "Globs for the tables that match must not take."
                       items:
                         type: "string"
                       maxItems: 256
                       type: "array"
+                    incremental:
+                      description: "With Append or Upsert: read only from where the\
+                        \ last such load ended."
+                      properties:
+                        column:
+                          description: "A column of numbers, dates or timestamps that\
+                            \ grows when a row is added or changed."
+                          maxLength: 256
+                          minLength: 1
+                          type: "string"
+                        lookback:
+                          anyOf:
+                          - type: "integer"
+                          - type: "string"
+                          description: "How far before the last load's end to begin:\
+                            \ a duration for times (5m without it), a number for numbers\
+                            \ (0)."
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - "column"
+                      type: "object"
                     keys:
                       description: "With Upsert: the columns that rows are merged\
                         \ by. A unique index of the target must have exactly these.\
@@ -355,6 +678,13 @@ spec:
                       maxLength: 256
                       minLength: 1
                       type: "string"
+                    partitionBy:
+                      description: "The columns whose values make a partition, in\
+                        \ a table that is created."
+                      items:
+                        type: "string"
+                      maxItems: 4
+                      type: "array"
                     postSql:
                       description: "Runs in place of target.postSql."
                       items:
@@ -367,6 +697,12 @@ spec:
                         type: "string"
                       maxItems: 64
                       type: "array"
+                    query:
+                      description: "A query in the source's SQL, to load in place\
+                        \ of a table. It needs as."
+                      maxLength: 16384
+                      minLength: 1
+                      type: "string"
                     replaceWhere:
                       description: "With Replace: a condition in the target's SQL.\
                         \ Only the rows that meet it go, and every incoming row must\
@@ -413,10 +749,25 @@ spec:
                           minimum: 1.0
                           type: "number"
                       type: "object"
+                    transform:
+                      description: "Queries in the target's SQL. Each reads the one\
+                        \ before as input, the first reads the staged rows, and the\
+                        \ last gives the table's."
+                      items:
+                        type: "string"
+                      maxItems: 64
+                      type: "array"
+                    where:
+                      description: "A condition in the source's SQL. Only the rows\
+                        \ that meet it are read."
+                      maxLength: 16384
+                      minLength: 1
+                      type: "string"
                   type: "object"
                   x-kubernetes-validations:
-                  - message: "give either name or match"
-                    rule: "has(self.name) != has(self.match)"
+                  - message: "give either name or match, or else query"
+                    rule: "(has(self.name) ? 1 : 0) + (has(self.match) ? 1 : 0) +\
+                      \ (has(self.query) ? 1 : 0) == 1"
                   - message: "exclude goes with match"
                     rule: "!has(self.exclude) || has(self.match)"
                 maxItems: 10000
@@ -430,6 +781,30 @@ spec:
               target:
                 description: "The database to load into."
                 properties:
+                  driver:
+                    description: "The JDBC driver of a database that has none bundled:\
+                      \ image and path, or url and sha256."
+                    properties:
+                      image:
+                        description: "An image that holds the driver at path. Nothing\
+                          \ in it is run, so it needs no shell."
+                        maxLength: 512
+                        type: "string"
+                      path:
+                        description: "A jar, or a folder of jars: in image, or else\
+                          \ where the load runs."
+                        maxLength: 1024
+                        type: "string"
+                      sha256:
+                        description: "The digest of the jar at url, in hexadecimal."
+                        maxLength: 64
+                        type: "string"
+                      url:
+                        description: "The https:, http: or file: URL of a jar, in\
+                          \ place of image and path."
+                        maxLength: 2048
+                        type: "string"
+                    type: "object"
                   mode:
                     default: "Create"
                     description: "What happens to a table that holds rows: Create\
@@ -443,6 +818,15 @@ spec:
                     - "Replace"
                     - "ReplacePartitions"
                     - "Upsert"
+                    type: "string"
+                  onSchemaChange:
+                    default: "Fail"
+                    description: "When the source has a column that the target's table\
+                      \ lacks: Fail, AddColumns, or Ignore it."
+                    enum:
+                    - "AddColumns"
+                    - "Fail"
+                    - "Ignore"
                     type: "string"
                   postSql:
                     description: "Statements, one to an entry, that run in every table's\
@@ -467,6 +851,13 @@ spec:
                     description: "The schema to load into, which must exist. Without\
                       \ it, the connection's own."
                     type: "string"
+                  secretProperties:
+                    additionalProperties:
+                      type: "string"
+                    description: "Settings for the driver, each with the key in secretRef's\
+                      \ Secret that holds its value."
+                    maxProperties: 32
+                    type: "object"
                   secretRef:
                     description: "The Secret, in this namespace, with the user name\
                       \ and the password. Without it, no login is sent."
@@ -490,6 +881,26 @@ spec:
                         type: "string"
                     required:
                     - "name"
+                    type: "object"
+                  tls:
+                    description: "Requires TLS, and checks the server's certificate\
+                      \ and host name."
+                    properties:
+                      secretRef:
+                        description: "The Secret, in this namespace, with ca.crt,\
+                          \ and with tls.crt and tls.key if the server wants a client\
+                          \ certificate."
+                        properties:
+                          name:
+                            description: "The Secret's name."
+                            maxLength: 253
+                            pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"
+                            type: "string"
+                        required:
+                        - "name"
+                        type: "object"
+                    required:
+                    - "secretRef"
                     type: "object"
                   url:
                     description: "A JDBC URL, such as jdbc:postgresql://warehouse:5432/dw.\
@@ -586,6 +997,10 @@ spec:
                     description: "Of the estimated bytes. It reaches 100 only when\
                       \ every table is published."
                     type: "integer"
+                  rejectedRows:
+                    description: "Rows of published tables that went to the reject\
+                      \ table."
+                    type: "integer"
                   rows:
                     description: "Rows moved so far."
                     type: "integer"
@@ -660,6 +1075,9 @@ spec:
                     reason:
                       description: "Why it failed, in one word."
                       type: "string"
+                    rejectedRows:
+                      description: "Rows that went to the reject table."
+                      type: "integer"
                     rows:
                       description: "Rows moved so far."
                       type: "integer"
@@ -701,13 +1119,25 @@ spec:
             \ && has(self.spec.source.properties) == has(oldSelf.spec.source.properties)\
             \ && (!has(self.spec.source.properties) || self.spec.source.properties\
             \ == oldSelf.spec.source.properties) && self.spec.source.consistency ==\
-            \ oldSelf.spec.source.consistency && self.spec.target == oldSelf.spec.target\
-            \ && has(self.spec.tables) == has(oldSelf.spec.tables) && (!has(self.spec.tables)\
-            \ || self.spec.tables == oldSelf.spec.tables) && self.spec.split == oldSelf.spec.split\
-            \ && self.spec.executor == oldSelf.spec.executor && self.spec.failurePolicy\
-            \ == oldSelf.spec.failurePolicy && has(self.spec.takesOver) == has(oldSelf.spec.takesOver)\
-            \ && (!has(self.spec.takesOver) || self.spec.takesOver == oldSelf.spec.takesOver)\
-            \ && self.spec.stallTimeoutSeconds == oldSelf.spec.stallTimeoutSeconds\
+            \ oldSelf.spec.source.consistency && self.spec.source.allowReadLock ==\
+            \ oldSelf.spec.source.allowReadLock && has(self.spec.source.secretProperties)\
+            \ == has(oldSelf.spec.source.secretProperties) && (!has(self.spec.source.secretProperties)\
+            \ || self.spec.source.secretProperties == oldSelf.spec.source.secretProperties)\
+            \ && has(self.spec.source.tls) == has(oldSelf.spec.source.tls) && (!has(self.spec.source.tls)\
+            \ || self.spec.source.tls == oldSelf.spec.source.tls) && has(self.spec.source.driver)\
+            \ == has(oldSelf.spec.source.driver) && (!has(self.spec.source.driver)\
+            \ || self.spec.source.driver == oldSelf.spec.source.driver) && has(self.spec.mapping)\
+            \ == has(oldSelf.spec.mapping) && (!has(self.spec.mapping) || self.spec.mapping\
+            \ == oldSelf.spec.mapping) && has(self.spec.params) == has(oldSelf.spec.params)\
+            \ && (!has(self.spec.params) || self.spec.params == oldSelf.spec.params)\
+            \ && has(self.spec.rejects) == has(oldSelf.spec.rejects) && (!has(self.spec.rejects)\
+            \ || self.spec.rejects == oldSelf.spec.rejects) && self.spec.target ==\
+            \ oldSelf.spec.target && has(self.spec.tables) == has(oldSelf.spec.tables)\
+            \ && (!has(self.spec.tables) || self.spec.tables == oldSelf.spec.tables)\
+            \ && self.spec.split == oldSelf.spec.split && self.spec.executor == oldSelf.spec.executor\
+            \ && self.spec.failurePolicy == oldSelf.spec.failurePolicy && has(self.spec.takesOver)\
+            \ == has(oldSelf.spec.takesOver) && (!has(self.spec.takesOver) || self.spec.takesOver\
+            \ == oldSelf.spec.takesOver) && self.spec.stallTimeoutSeconds == oldSelf.spec.stallTimeoutSeconds\
             \ && self.spec.publishTimeoutSeconds == oldSelf.spec.publishTimeoutSeconds\
             \ && self.spec.dryRun == oldSelf.spec.dryRun)"
     served: true

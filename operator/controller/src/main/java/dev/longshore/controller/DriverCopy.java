@@ -16,7 +16,7 @@ final class DriverCopy {
 
     private static final String LEND = """
             cd %s
-            cp -L "`command -v cp`" cp
+            cp -L /bin/cp cp
             for loader in /lib/ld-linux*.so.* /lib64/ld-linux*.so.*; do [ ! -f "$loader" ] || cp -L "$loader" ld.so; done
             for library in `./ld.so --list ./cp 2>/dev/null | sed -n 's/.*=> \\(\\/[^ ]*\\).*/\\1/p'`; do cp -L "$library" .; done
             """.formatted(TOOLS_FOLDER);

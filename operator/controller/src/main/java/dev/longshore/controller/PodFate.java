@@ -83,14 +83,16 @@ record PodFate(Kind kind, Reason reason, String message) {
     private static Optional<String> failedCopy(ContainerStatus container) {
         return termination(container)
                 .filter(end -> DriverCopy.isCopier(container.getName()) && end.getExitCode() == 1)
-                .map(end ->
-                        "Container %s can't copy the driver (%s); check driver.path, which any user must be able to read."
-                                .formatted(
-                                        container.getName(),
-                                        String.valueOf(end.getMessage())
-                                                .lines()
-                                                .findFirst()
-                                                .orElse("")));
+                .map(end -> "Container %s can't copy the driver (%s); %s."
+                        .formatted(
+                                container.getName(),
+                                String.valueOf(end.getMessage())
+                                        .lines()
+                                        .findFirst()
+                                        .orElse(""),
+                                container.getName().equals(DriverCopy.TOOLS)
+                                        ? "the chart's plugin image needs sh, sed, cp and glibc"
+                                        : "check driver.path, which any user must be able to read"));
     }
 
     /** The control plane also marks the pods of a silent node as failed, which proves nothing. */
