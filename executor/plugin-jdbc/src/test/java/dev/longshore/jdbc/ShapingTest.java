@@ -1,14 +1,18 @@
 package dev.longshore.jdbc;
 
 import static dev.longshore.jdbc.Job.append;
+import static dev.longshore.jdbc.Job.upsert;
+import static dev.longshore.jdbc.Loads.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.longshore.jdbc.TestDatabase.Engine;
 import dev.longshore.protocol.Publication;
+import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Increment;
 import dev.longshore.spi.Source;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -37,6 +41,58 @@ final class ShapingTest {
                     .isEqualTo(expected.describe("t").shape());
         }
         assertThat(stepped.query("SELECT d, ts, n FROM t")).hasSize(1).isEqualTo(plain.query("SELECT d, ts, n FROM t"));
+    }
+
+    private Job intoPostgres(String... target) {
+        TestDatabase from = Engine.H2
+                .create(folder)
+                .execute("CREATE TABLE t (id INTEGER PRIMARY KEY, v INTEGER)", "INSERT INTO t VALUES (1, 5), (2, -5)");
+        return new Job(from, Engine.POSTGRES_15.create(folder).execute(target), Loads.Route.STAGED);
+    }
+
+    @Test
+    void aKeyMayBeOneThatAStepMakes() {
+        Job job = intoPostgres();
+        Job.Load entry = upsert("t").by("k").transformed("SELECT 1 AS k, max(v) AS most FROM input");
+        job.run(entry);
+        job.run(entry);
+        assertThat(job.to().query("SELECT * FROM t")).containsExactly("1|5");
+    }
+
+    @Test
+    void aStepWhoseTypesTheTableCannotTakeIsRefusedWhilePlanning() {
+        Job job = intoPostgres("CREATE TABLE t (id int, v date)");
+        assertFails(
+                Reason.INVALID_SPEC,
+                () -> job.plan(append("t").transformed("SELECT id, v::text FROM input")),
+                "transform[0]",
+                "date");
+        assertFails(
+                Reason.SCHEMA_MISMATCH,
+                () -> job.plan(append("t").transformed("SELECT id::text FROM input")),
+                "column id");
+    }
+
+    @Test
+    void anUpsertMovesARowToItsNewPartition() {
+        Job job = intoPostgres();
+        job.run(upsert("t").partitionedBy("v"));
+        job.from().execute("UPDATE t SET v = 6 WHERE id = 1");
+        job.run(upsert("t").partitionedBy("v"));
+        assertThat(job.to()
+                        .query("SELECT id, v, tableoid::regclass::text LIKE 't_' || abs(v) || '%' FROM t ORDER BY id"))
+                .containsExactly("1|6|t", "2|-5|t");
+    }
+
+    @Test
+    void aDeferredConstraintRejectsItsRow() {
+        Job job = intoPostgres(
+                "CREATE TABLE p (v int PRIMARY KEY)",
+                "INSERT INTO p VALUES (5)",
+                "CREATE TABLE t (id int, v int REFERENCES p DEFERRABLE INITIALLY DEFERRED)");
+        assertThat(job.run(append("t").rejecting(1)))
+                .extracting(Publication::rejectedRows)
+                .containsExactly(1L);
     }
 
     @ParameterizedTest

@@ -4,6 +4,7 @@ import dev.longshore.jdbc.values.Conversions;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
+import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.TargetTable;
 import java.sql.SQLException;
@@ -34,7 +35,7 @@ final class ColumnMatcher {
             return layOut(table);
         }
         requireUsableName(table);
-        return new Layout(table, newColumns(table), false);
+        return new Layout(table, newColumns(table, false), false);
     }
 
     /** For the rows that reach the table. */
@@ -42,7 +43,9 @@ final class ColumnMatcher {
         requireUsableName(table);
         Optional<List<TargetColumn>> existing = dialect.existingColumns(database, table.name());
         return new Layout(
-                table, existing.isPresent() ? match(table, existing.get()) : newColumns(table), existing.isPresent());
+                table,
+                existing.isPresent() ? match(table, existing.get()) : newColumns(table, table.mode() == Mode.UPSERT),
+                existing.isPresent());
     }
 
     private void requireUsableName(TargetTable table) {
@@ -62,7 +65,7 @@ final class ColumnMatcher {
         }
     }
 
-    private List<TargetColumn> newColumns(TargetTable table) throws SQLException {
+    private List<TargetColumn> newColumns(TargetTable table, boolean merged) throws SQLException {
         List<TargetColumn> columns = new ArrayList<>();
         Map<String, String> taken = new HashMap<>();
         for (Column source : table.shape().columns()) {
@@ -77,7 +80,7 @@ final class ColumnMatcher {
             columns.add(newColumn(table, source));
         }
         List<String> keys = new ArrayList<>(table.shape().primaryKey());
-        if (table.mode() == Mode.UPSERT) {
+        if (merged) {
             keys.addAll(MergeKeys.wanted(new Layout(table, columns, false)));
         }
         List<TargetColumn> limited =
@@ -166,8 +169,11 @@ final class ColumnMatcher {
             // Staged as it comes and left there, so that the other columns can still pass through undecoded.
             return newColumn(table, source).filled(TargetColumn.Filling.GENERATED);
         }
-        // A transform's rows are the server's own, and it converts them by its rules.
-        return table.write().transform().isEmpty() ? convertible(table, source, target) : target;
+        // A transform's rows are the server's own, and it converts them by its rules, but some would read 007 as 7.
+        boolean textAsNumber = source.type().kind() == ColumnType.Kind.TEXT
+                && Conversions.possible(
+                        ColumnType.Kind.INTEGER, target.column().type().kind());
+        return table.write().transform().isEmpty() || textAsNumber ? convertible(table, source, target) : target;
     }
 
     private static TargetColumn convertible(TargetTable table, Column source, TargetColumn target) {

@@ -64,8 +64,7 @@ public final class JdbcTarget extends JdbcSession implements Target {
     public List<String> check(TargetTable table, Set<String> jobTables) {
         return database.call("checking table " + table.name(), () -> {
             Layout staged = matcher.layOutStaging(Rejects.withRowNumber(table));
-            Layout layout =
-                    staged.transforms() ? matcher.layOut(new Transform(database, dialect, staged).check()) : staged;
+            Layout layout = staged.transforms() ? new Transform(database, dialect, staged).check(matcher) : staged;
             mover.requireFitForMode(layout);
             userStatements.check(layout, jobTables);
             return new Explanation(database, dialect).of(names.staging(table.name(), 0), staged, layout);

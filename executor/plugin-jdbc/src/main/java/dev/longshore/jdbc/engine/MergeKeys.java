@@ -24,6 +24,10 @@ final class MergeKeys {
         }
         List<UniqueKey> indexes = dialect.uniqueKeys(database, layout.name());
         List<String> wanted = wanted(layout);
+        List<String> widened = new Partitions(database, dialect).widened(layout, wanted);
+        if (!widened.equals(wanted) && indexes.stream().anyMatch(index -> index.has(widened))) {
+            return new UniqueKey(wanted, false, Map.of());
+        }
         UniqueKey key = indexes.stream()
                 .filter(index -> wanted.isEmpty() ? index.primary() : index.has(wanted))
                 .findFirst()

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A table's partitions: those that the database keeps or, if it keeps none, the values of {@code partitionBy}. */
 final class Partitions {
@@ -37,24 +38,22 @@ final class Partitions {
     }
 
     private boolean byValues(Layout layout) throws SQLException {
-        return !columns(layout).isEmpty() && !dialect.isPartitioned(database, layout.name());
+        return !columns(layout).isEmpty() && layout.exists() && !dialect.isPartitioned(database, layout.name());
     }
 
     void require(Layout layout) throws SQLException {
-        List<String> columns = columns(layout);
-        Mode mode = layout.table().mode();
-        if (mode == Mode.UPSERT
-                && !layout.exists()
-                && physical(layout)
-                && !MergeKeys.ofNewTable(layout).containsAll(columns)) {
-            throw new LoadException(
-                    Reason.SCHEMA_MISMATCH,
-                    "Table " + layout.name()
-                            + " can't be upserted: a partitioned table's key must hold the partitionBy columns; add them to `keys`.");
-        }
-        if (mode == Mode.REPLACE_PARTITIONS && layout.exists() && !byValues(layout)) {
+        if (!byValues(layout) && layout.table().mode() == Mode.REPLACE_PARTITIONS && layout.exists()) {
             dialect.requirePartitions(database, layout);
         }
+    }
+
+    /** A key of a table that the database partitions must hold the partition columns. */
+    List<String> widened(Layout layout, List<String> key) {
+        return physical(layout) && !key.isEmpty()
+                ? Stream.concat(key.stream(), columns(layout).stream())
+                        .distinct()
+                        .toList()
+                : key;
     }
 
     void addMissing(RowMover.Move move) throws SQLException {

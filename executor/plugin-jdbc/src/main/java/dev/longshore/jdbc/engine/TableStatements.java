@@ -5,7 +5,6 @@ import dev.longshore.protocol.WriteRule;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -101,19 +100,21 @@ final class TableStatements {
                 + dialect.tableOptions();
     }
 
-    /** The source's primary key, and the one that later upserts will need. A key must hold a table's partition columns. */
+    /** The source's primary key, and the one that later upserts will need. */
     private List<String> keys(Layout layout) {
+        Partitions partitions = new Partitions(database, dialect);
         List<String> keys = new ArrayList<>();
-        Set<String> primary = new LinkedHashSet<>(layout.sourceKey());
+        List<String> primary = partitions.widened(layout, layout.sourceKey());
         if (!primary.isEmpty()) {
-            List<String> added = physicallyPartitioned(layout) ? Partitions.columns(layout) : List.of();
-            primary.addAll(added);
-            keys.add((added.stream().anyMatch(layout::mayBeNull) ? "UNIQUE" : "PRIMARY KEY") + " ("
-                    + database.quoteAll(primary.stream()) + dialect.keyExtras(layout) + ")");
+            boolean nullable = primary.stream().skip(layout.sourceKey().size()).anyMatch(layout::mayBeNull);
+            keys.add((nullable ? "UNIQUE" : "PRIMARY KEY") + " (" + database.quoteAll(primary.stream())
+                    + dialect.keyExtras(layout) + ")");
         }
-        if (layout.table().mode() == Mode.UPSERT
-                && !Set.copyOf(MergeKeys.ofNewTable(layout)).equals(primary)) {
-            keys.add("UNIQUE (" + database.quoteAll(MergeKeys.ofNewTable(layout).stream()) + ")");
+        List<String> merged = layout.table().mode() == Mode.UPSERT
+                ? partitions.widened(layout, MergeKeys.ofNewTable(layout))
+                : primary;
+        if (!Set.copyOf(merged).equals(Set.copyOf(primary))) {
+            keys.add("UNIQUE (" + database.quoteAll(merged.stream()) + ")");
         }
         return keys;
     }
@@ -194,13 +195,17 @@ final class TableStatements {
             List<String> updated,
             List<String> reset,
             Set<String> withheld) {
-        return dialect.upsertInSteps(new Upsert(
+        Upsert upsert = new Upsert(
                 database.qualify(layout.name()),
                 quoted(layout.loaded()),
                 incoming(from, layout, layout.loaded(), withheld),
                 quoted(key),
                 quoted(updated.stream().filter(column -> !key.contains(column)).toList()),
-                quoted(reset)));
+                quoted(reset));
+        // No index has just this key, and a row may have to change its partition.
+        return new Partitions(database, dialect).widened(layout, key).equals(key)
+                ? dialect.upsertInSteps(upsert)
+                : List.of(upsert.asMerge());
     }
 
     private List<String> quoted(List<String> names) {

@@ -18,6 +18,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -60,31 +61,41 @@ final class Transform {
         return query;
     }
 
-    /** Has the server read each step, and returns the table that the last would give. Writes nothing. */
-    TargetTable check() throws SQLException {
-        String standIn = new TableStatements(database, dialect).nullRow(staged);
+    /** Has the server read each step, and the INSERT of the last one's rows. Returns how those fit. Writes nothing. */
+    Layout check(ColumnMatcher matcher) throws SQLException {
+        TableStatements statements = new TableStatements(database, dialect);
+        String standIn = statements.nullRow(staged);
         List<Column> columns = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
-            String query = query(standIn, i + 1);
-            String code = "SELECT " + steps.get(i).code();
+            UserSql query =
+                    new UserSql(query(standIn, i + 1), "SELECT " + steps.get(i).code());
             columns.clear();
-            try {
-                database.transaction(() -> {
-                    dialect.inSchema(database, () -> {
-                        dialect.checkStatement(database, new UserSql(query, code));
-                        columns.addAll(database.describe(query, rows -> columns(rows.getMetaData())));
-                    });
-                    return true;
-                });
-            } catch (SQLException e) {
-                LoadException failure = database.failure("checking " + field(i), e);
-                throw failure.failure().reason().recovery() == Reason.Recovery.FAIL_TABLE
-                        ? new LoadException(
-                                Reason.INVALID_SPEC, failure.failure().message(), e)
-                        : failure;
-            }
+            checking(i, () -> {
+                dialect.checkStatement(database, query);
+                columns.addAll(database.describe(query.text(), rows -> columns(rows.getMetaData())));
+            });
         }
-        return Rejects.withRowNumber(result(columns));
+        Layout layout = matcher.layOut(Rejects.withRowNumber(result(columns)));
+        if (layout.exists() && statements.addColumns(layout).isEmpty()) {
+            String insert =
+                    statements.insertRows("(" + query(standIn, steps.size()) + ") longshore_last", layout, Set.of());
+            checking(steps.size() - 1, () -> dialect.checkStatement(database, new UserSql(insert, "INSERT ")));
+        }
+        return layout;
+    }
+
+    private void checking(int step, Database.Action check) {
+        try {
+            database.transaction(() -> {
+                dialect.inSchema(database, check);
+                return true;
+            });
+        } catch (SQLException e) {
+            LoadException failure = database.failure("checking " + field(step), e);
+            throw failure.failure().reason().recovery() == Reason.Recovery.FAIL_TABLE
+                    ? new LoadException(Reason.INVALID_SPEC, failure.failure().message(), e)
+                    : failure;
+        }
     }
 
     private List<Column> columns(ResultSetMetaData metadata) throws SQLException {

@@ -1,5 +1,6 @@
 package dev.longshore.jdbc.engine;
 
+import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.LoadException;
 import java.sql.SQLException;
@@ -49,9 +50,8 @@ final class UnitChange {
                         .flatMap(key -> owner(key).stream())
                         .toList());
         // A check that is put off could not tell which row to reject.
-        if (!groups.stream().allMatch(this::sifts)) {
-            database.execute(dialect.deferConstraints());
-        }
+        database.execute(
+                groups.stream().allMatch(this::sifts) ? dialect.checkConstraints() : dialect.deferConstraints());
         for (List<TableChange> group : groups) {
             step(group, () -> clear(group));
         }
@@ -214,6 +214,12 @@ final class UnitChange {
                         .anyMatch(table ->
                                 !table.layout.table().write().replaceWhere().isEmpty())) {
             hint = "check that every incoming row meets replaceWhere, since the other rows stay";
+        } else if (failure.failure().reason() == Reason.CONSTRAINT_VIOLATED
+                && group.stream()
+                        .map(table -> table.layout.table())
+                        .anyMatch(table -> table.mode() == Mode.APPEND
+                                && table.extras().increment().isPresent())) {
+            hint = "if rows change at the source after they were loaded, use mode Upsert";
         } else {
             return failure;
         }
