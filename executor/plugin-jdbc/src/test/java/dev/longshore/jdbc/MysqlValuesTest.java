@@ -96,6 +96,34 @@ final class MysqlValuesTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void bitsOfExpressionsAreReadAsBits(Engine engine) {
+        TestDatabase from = engine.create(folder)
+                .execute(
+                        "CREATE TABLE b (v bit(12))",
+                        "INSERT INTO b VALUES (5)",
+                        "CREATE VIEW t AS SELECT COALESCE(v, v) AS c, (SELECT MAX(v) FROM b) AS m FROM b");
+        TestDatabase to = Engine.H2.create(folder).execute("CREATE TABLE t (c int, m int)");
+        load(from, to, Mode.APPEND, Route.WHOLE, "t");
+        assertThat(to.query("SELECT * FROM t")).containsExactly("5|5");
+    }
+
+    @Test
+    void anEnumsErrorValueIsRefusedAndMembersOfFourBytesArrive() {
+        TestDatabase from = Engine.MARIADB
+                .create(folder)
+                .execute(
+                        "CREATE TABLE bad (e enum('a'))",
+                        "INSERT IGNORE INTO bad VALUES ('a'), ('b')",
+                        "CREATE TABLE t (e enum('😀', '🚢') COLLATE utf8mb4_bin)",
+                        "INSERT INTO t VALUES ('🚢')");
+        TestDatabase to = Engine.MARIADB.create(folder);
+        load(from, to, Mode.CREATE, Route.WHOLE, "t");
+        assertThat(to.query("SELECT e FROM t")).containsExactly("🚢");
+        assertFails(Reason.BAD_VALUE, () -> load(from, to, Mode.CREATE, Route.WHOLE, "bad"), "column e, row 2");
+    }
+
     @Test
     void doublesInDocumentsKeepEveryBit() {
         String numbers = new Random(3)

@@ -2,6 +2,7 @@ package dev.longshore.jdbc.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.longshore.jdbc.values.Utf8;
 import dev.longshore.spi.UnfitValueException;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -46,11 +47,17 @@ final class LoadDataInserts implements MysqlRows {
 
     @Override
     public void plainField(byte[] bytes, int offset, int count) {
-        textField(bytes, offset, count);
+        quoted(bytes, offset, count);
     }
 
     @Override
     public void textField(byte[] utf8, int offset, int count) {
+        // A MySQL source may hold half of a surrogate pair, which the statement's String would replace.
+        Utf8.requireValid(utf8, offset, count);
+        quoted(utf8, offset, count);
+    }
+
+    private void quoted(byte[] utf8, int offset, int count) {
         if (isLarge(count)) {
             sendAhead(utf8, offset, count, "CONVERT(%s USING utf8mb4)");
             return;

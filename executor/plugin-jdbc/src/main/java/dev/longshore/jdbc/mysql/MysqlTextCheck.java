@@ -6,7 +6,8 @@ import dev.longshore.jdbc.values.JsonDocuments;
 import dev.longshore.jdbc.values.Utf8;
 import dev.longshore.spi.Column;
 import dev.longshore.spi.UnfitValueException;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ final class MysqlTextCheck {
     private static final String LATIN1_EXTRAS = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
 
     private final MysqlType type;
-    private final List<String> labels;
+    private final Map<String, Integer> positions = new HashMap<>();
     private final boolean stripsSpaces;
     private final boolean json;
     private final int maxBytes;
@@ -24,7 +25,7 @@ final class MysqlTextCheck {
 
     MysqlTextCheck(MysqlType type, Column source) {
         this.type = type;
-        this.labels = type.is("enum", "set") ? type.labels() : List.of();
+        type.labels().forEach(label -> positions.putIfAbsent(label, positions.size()));
         // Spaces that only pad a fixed-length source column are no part of its values.
         this.stripsSpaces =
                 type.is("char") && !source.nativeType().declared().matches("(?i)(character|char|bpchar)\\(.*");
@@ -55,7 +56,7 @@ final class MysqlTextCheck {
         if (json) {
             JsonDocuments.requireKeptWithDoubles(utf8, offset, length);
         }
-        if (!labels.isEmpty() && !isMember(new String(utf8, offset, length, UTF_8))) {
+        if (!positions.isEmpty() && !isMember(new String(utf8, offset, length, UTF_8))) {
             throw new UnfitValueException("text that the " + type.name() + " doesn't list in that spelling and order");
         }
     }
@@ -63,11 +64,11 @@ final class MysqlTextCheck {
     /** The server would also take another letter case, a member's number, and a set in any order. */
     private boolean isMember(String value) {
         if (type.is("enum")) {
-            return labels.contains(value);
+            return positions.containsKey(value);
         }
         int previous = -1;
         for (String member : value.isEmpty() ? new String[0] : value.split(",", -1)) {
-            int position = labels.indexOf(member);
+            int position = positions.getOrDefault(member, -1);
             if (position <= previous) {
                 return false;
             }

@@ -10,7 +10,6 @@ import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.ColumnType.Kind;
 import dev.longshore.spi.ValueWriter;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.Month;
@@ -39,6 +38,10 @@ public final class MysqlValues {
         if (type.is("float")) {
             // Its own text has six digits.
             return "(" + sql + ") * 1e0";
+        }
+        if (type.is("bit")) {
+            // A column sends its bytes, but an expression of the same type may send its digits.
+            return "CAST(" + sql + " AS UNSIGNED)";
         }
         if (mayLackUnicode(type)) {
             // The server would send a question mark for bytes that stand for no character. FF is never valid UTF-8.
@@ -122,7 +125,7 @@ public final class MysqlValues {
     }
 
     private static String bits(Field field, int size) {
-        String significant = new BigInteger(1, field.bytes(), field.offset(), field.length()).toString(2);
+        String significant = Long.toBinaryString(digits(field));
         return "0".repeat(Math.max(0, size - significant.length())) + significant;
     }
 
