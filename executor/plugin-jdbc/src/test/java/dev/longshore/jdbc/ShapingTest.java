@@ -6,16 +6,23 @@ import static dev.longshore.jdbc.Loads.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.longshore.jdbc.TestDatabase.Engine;
+import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Publication;
 import dev.longshore.protocol.Reason;
+import dev.longshore.protocol.Receipt;
 import dev.longshore.spi.Increment;
 import dev.longshore.spi.Source;
+import dev.longshore.spi.Target;
+import dev.longshore.spi.TargetTable;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 final class ShapingTest {
     @TempDir
@@ -41,6 +48,52 @@ final class ShapingTest {
                     .isEqualTo(expected.describe("t").shape());
         }
         assertThat(stepped.query("SELECT d, ts, n FROM t")).hasSize(1).isEqualTo(plain.query("SELECT d, ts, n FROM t"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        CAST('2026-01-01 10:11:12.7' AS DATETIME(1)) | TIMESTAMP NULL
+        CONCAT('2026-01-01 10:11:12')                | DATE
+        CONCAT('2026-01-01 10:11:12.7')              | DATETIME
+        """)
+    void aStepsValueIsNeverRoundedIntoAnotherKind(String value, String type) {
+        TestDatabase from = Engine.H2.create(folder).execute("CREATE TABLE t (id INTEGER)", "INSERT INTO t VALUES (1)");
+        Job job = new Job(
+                from, Engine.MYSQL.create(folder).execute("CREATE TABLE t (v " + type + ")"), Loads.Route.STAGED);
+        assertFails(
+                Reason.BAD_VALUE,
+                () -> job.run(append("t").transformed("SELECT " + value + " AS v FROM input")),
+                "column v");
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.longshore.jdbc.TestDatabase$Engine#chosen")
+    void aSplitOfSeveralSlicesGetsItsReceipt(Engine engine) {
+        TestDatabase from = Engine.H2.create(folder).execute("CREATE TABLE t (id INTEGER)");
+        Cut cut = new Cut(Cut.Method.PAGES, "", false, List.of("1", "2"), List.of(1L, 1L, 1L));
+        try (Source source = from.source();
+                Target target = engine.create(folder).target()) {
+            TargetTable table = append("t").of(source);
+            target.prepare();
+            target.stage(table, Loads.EPOCH, cut, Loads.METER);
+            target.write(table, Loads.EPOCH, cut.split(0, 3), sink -> 0, Loads.METER);
+            assertThat(target.committed("t", Loads.EPOCH).orElseThrow().receipts())
+                    .containsExactly(new Receipt(0, 3, 0, 0));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SQLITE, WHOLE", "SQLITE, STAGED", "MARIADB, STAGED"})
+    void aWatermarkDoesNotOutliveItsTable(Engine engine, Loads.Route route) {
+        TestDatabase from =
+                Engine.H2.create(folder).execute("CREATE TABLE t (id INTEGER PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+        Job job = new Job(from, engine.create(folder), route);
+        job.run(upsert("t").advancing(new Increment("a", "id", Optional.empty(), Optional.of("1"))));
+        job.to().execute("DROP TABLE t");
+        job.run(append("t"));
+        try (Target target = job.to().target()) {
+            assertThat(target.watermark("t", "a")).isEmpty();
+        }
     }
 
     private Job intoPostgres(String... target) {

@@ -8,10 +8,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The names that a query gives in place of others, as in {@code email AS contact}, found by its words alone. */
 final class Aliases {
@@ -24,6 +26,16 @@ final class Aliases {
             when where with""".split(" "));
 
     private Aliases() {}
+
+    /** Every word and quoted name, folded. */
+    static List<String> words(String query, UnaryOperator<String> fold) {
+        return TOKEN.matcher(query)
+                .results()
+                .flatMap(token -> Stream.of(token.group(1), token.group(2), token.group(3)))
+                .filter(Objects::nonNull)
+                .map(fold)
+                .toList();
+    }
 
     /** The name, and those that it stands for directly or through others. All are in the folded form. */
     static Set<String> behind(String name, String query, UnaryOperator<String> fold) {

@@ -19,6 +19,14 @@ import java.util.function.Function;
 public record Output(String name, ColumnRule.Origin origin, String text, String type, String field) {
     /** The columns that the selection makes of a table's or query's own, in order. */
     public static List<Output> of(Selection selection, TableShape base) {
+        if (selection.isQuery() && !selection.mapping().columns().isEmpty()) {
+            selection.hiddenWithin(base).ifPresent(name -> {
+                throw refused(
+                        selection,
+                        "its query uses " + name
+                                + ", which spec.mapping.columns hides, and might show it under another name; select it as it is, so that the rule applies, or leave it out of the query");
+            });
+        }
         List<Output> outputs = new ArrayList<>();
         if (selection.read().columns().isEmpty()) {
             base.columns().forEach(column -> outputs.add(column(selection, column.name(), "", "", selection.field())));

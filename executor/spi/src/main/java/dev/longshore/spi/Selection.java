@@ -3,6 +3,7 @@ package dev.longshore.spi;
 import dev.longshore.protocol.Glob;
 import dev.longshore.protocol.Mapping;
 import dev.longshore.protocol.ReadRule;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 
@@ -42,6 +43,16 @@ public record Selection(String name, String field, ReadRule read, Mapping mappin
             }
         }
         return Optional.empty();
+    }
+
+    /** A name that a rule hides and a query uses, but not for a column of its result, which may then show it all the same. */
+    Optional<String> hiddenWithin(TableShape result) {
+        Set<String> traced = new HashSet<>();
+        result.columns().forEach(column -> traced.addAll(Aliases.behind(column.name(), read.query(), Selection::fold)));
+        return Aliases.words(read.query(), Selection::fold).stream()
+                .filter(word -> !traced.contains(word)
+                        && mapping.columns().stream().anyMatch(rule -> Glob.matches(fold(rule.match()), word)))
+                .findFirst();
     }
 
     public boolean drops(String column) {

@@ -4,7 +4,6 @@ import dev.longshore.jdbc.values.Conversions;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Column;
-import dev.longshore.spi.ColumnType;
 import dev.longshore.spi.LoadException;
 import dev.longshore.spi.TargetTable;
 import java.sql.SQLException;
@@ -169,11 +168,7 @@ final class ColumnMatcher {
             // Staged as it comes and left there, so that the other columns can still pass through undecoded.
             return newColumn(table, source).filled(TargetColumn.Filling.GENERATED);
         }
-        // A transform's rows are the server's own, and it converts them by its rules, but some would read 007 as 7.
-        boolean textAsNumber = source.type().kind() == ColumnType.Kind.TEXT
-                && Conversions.possible(
-                        ColumnType.Kind.INTEGER, target.column().type().kind());
-        return table.write().transform().isEmpty() || textAsNumber ? convertible(table, source, target) : target;
+        return convertible(table, source, target);
     }
 
     private static TargetColumn convertible(TargetTable table, Column source, TargetColumn target) {
@@ -181,7 +176,10 @@ final class ColumnMatcher {
             throw mismatch(
                     table,
                     "column " + source.name() + " is " + source.nativeType().declared() + ", which the target's "
-                            + target.declaredType() + " can't take unchanged; change its type there");
+                            + target.declaredType() + " can't take unchanged; "
+                            + (table.write().transform().isEmpty()
+                                    ? "change its type there"
+                                    : "cast it in the last transform step"));
         }
         return target;
     }

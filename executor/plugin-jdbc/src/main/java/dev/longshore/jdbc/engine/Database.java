@@ -403,10 +403,14 @@ public final class Database {
 
     public PreparedStatement prepare(String sql, Object... parameters) throws SQLException {
         PreparedStatement statement = watched(connection.prepareStatement(sql));
+        bind(statement, parameters);
+        return statement;
+    }
+
+    static void bind(PreparedStatement statement, Object... parameters) throws SQLException {
         for (int i = 0; i < parameters.length; i++) {
             statement.setObject(i + 1, parameters[i]);
         }
-        return statement;
     }
 
     private <S extends Statement> S watched(S statement) {

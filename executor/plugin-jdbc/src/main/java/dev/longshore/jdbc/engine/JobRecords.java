@@ -212,17 +212,18 @@ final class JobRecords {
     /** The update keeps the entry locked until the commit, so the epoch can't close between the two. */
     void addReceipt(String table, long epoch, Receipt receipt) throws SQLException {
         changeEntry("", "state = 'OPEN'", table, epoch);
-        try (PreparedStatement insert = database.prepare(
-                "INSERT INTO " + receipts + " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                table,
-                epoch,
-                0,
-                receipt.firstSlice(),
-                receipt.endSlice(),
-                receipt.rows(),
-                receipt.bytes())) {
+        try (PreparedStatement insert = database.prepare("INSERT INTO " + receipts + " VALUES (?, ?, ?, ?, ?, ?, ?)")) {
             for (int slice = receipt.firstSlice(); slice < receipt.endSlice(); slice++) {
-                insert.setInt(3, slice);
+                // Some drivers forget the parameters with each row of a batch.
+                Database.bind(
+                        insert,
+                        table,
+                        epoch,
+                        slice,
+                        receipt.firstSlice(),
+                        receipt.endSlice(),
+                        receipt.rows(),
+                        receipt.bytes());
                 insert.addBatch();
             }
             insert.executeBatch();

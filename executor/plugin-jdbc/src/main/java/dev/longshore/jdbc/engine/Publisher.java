@@ -36,6 +36,7 @@ final class Publisher {
     private final TableStatements statements;
     private final RowMover mover;
     private final Preparation preparation;
+    private final Watermarks watermarks;
 
     Publisher(Database database, TargetDialect dialect, JobRecords records, ColumnMatcher matcher) {
         this.database = database;
@@ -45,6 +46,7 @@ final class Publisher {
         this.matcher = matcher;
         this.statements = new TableStatements(database, dialect);
         this.mover = new RowMover(database, dialect, matcher);
+        this.watermarks = new Watermarks(database, dialect);
         this.preparation = new Preparation(database, dialect, matcher, mover);
     }
 
@@ -157,6 +159,7 @@ final class Publisher {
             }
             database.expectLongStatements();
             requireAllStaged(pending);
+            watermarks.forgetIfEmpty(pending.layout().table());
             layouts.add(currentLayout(pending));
         }
         boolean mayRename = mayRename(layouts);
@@ -285,6 +288,7 @@ final class Publisher {
     private Publication load(Layout layout, Feed feed, long epoch, boolean mayRename, List<RowMover.Move> moves)
             throws SQLException {
         TargetTable table = layout.table();
+        watermarks.forgetIfEmpty(table);
         // Rows can go straight into a new table unless something has to come before them, or to look at them first.
         if (mayRename
                 && statements.renamable(layout)

@@ -1,6 +1,5 @@
 package dev.longshore.jdbc.engine;
 
-import dev.longshore.jdbc.values.Conversions;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
 import dev.longshore.spi.Blueprint;
@@ -187,17 +186,9 @@ final class Transform {
     }
 
     private static boolean mayChange(ColumnType from, ColumnType to) {
-        return !from.equals(to)
-                && switch (from.kind()) {
-                    case INTEGER, FLOAT, DECIMAL ->
-                        to.kind() != ColumnType.Kind.TEXT && Conversions.possible(from.kind(), to.kind());
-                    case TEXT -> to.kind() == ColumnType.Kind.TEXT && to.size() > 0;
-                    case TIME, TIMESTAMP, INSTANT ->
-                        to.kind() == from.kind()
-                                ? to.scale() < from.scale()
-                                : to.kind() == ColumnType.Kind.DATE || to.kind() == ColumnType.Kind.TIME;
-                    default -> false;
-                };
+        boolean takesAll = to.kind() == ColumnType.Kind.ANY || (to.kind() == ColumnType.Kind.TEXT && to.size() == 0);
+        // The server refuses bits that don't fit, and drivers don't agree on how to read them.
+        return !from.equals(to) && !takesAll && from.kind() != ColumnType.Kind.BITS;
     }
 
     private void requireExact(String stored, Layout layout, int index) throws SQLException {

@@ -19,6 +19,9 @@ final class Watermarks {
     private final TargetDialect dialect;
     private final String marks;
 
+    /** Most schemas have none, and a job of many small tables should ask only once. */
+    private boolean knownMissing;
+
     Watermarks(Database database, TargetDialect dialect) {
         this.database = database;
         this.dialect = dialect;
@@ -69,9 +72,7 @@ final class Watermarks {
         if (increment == null) {
             return;
         }
-        if (!holdsRows(table.name())) {
-            forget(table.name());
-        }
+
         if (!stored(table.name(), increment.key()).equals(increment.from())) {
             throw JobRecords.stagingLost(table.name(), "its watermark changed during the load");
         }
@@ -83,6 +84,14 @@ final class Watermarks {
                     name,
                     increment.key(),
                     increment.to().get());
+        }
+    }
+
+    /** Before any load fills the table: its watermarks would otherwise come back with rows that they don't stand for. */
+    void forgetIfEmpty(TargetTable table) throws SQLException {
+        knownMissing = table.extras().increment().isEmpty() && (knownMissing || !exist());
+        if (!knownMissing && !holdsRows(table.name())) {
+            forget(table.name());
         }
     }
 
