@@ -45,6 +45,8 @@ final class EveryPairTest {
         Random random = new Random(SEED + engine.name().hashCode());
         List<Specimen> specimens = Specimen.of(engine, random);
         SpecimenTable plain = new SpecimenTable("plain", specimens);
+        SpecimenTable common = new SpecimenTable(
+                "common", specimens.stream().filter(Specimen::isCommon).toList());
         List<SpecimenTable> rare = new ArrayList<>();
         for (Specimen each : specimens) {
             each.rare()
@@ -60,7 +62,7 @@ final class EveryPairTest {
         Map<SpecimenTable, Map<String, String>> expected = new HashMap<>();
         try (Connection connection = from.connect()) {
             for (SpecimenTable table :
-                    Stream.concat(Stream.of(plain), rare.stream()).toList()) {
+                    Stream.concat(Stream.of(plain, common), rare.stream()).toList()) {
                 table.create(engine, connection);
                 expected.put(table, table.read(engine, connection));
                 assertThat(expected.get(table))
@@ -73,25 +75,27 @@ final class EveryPairTest {
         for (Engine other : engines().toList()) {
             TestDatabase to = other.create(folder);
             Collections.shuffle(rare, random);
+            SpecimenTable due = Specimen.isLimited(other) && other != engine ? common : plain;
             // The second load of the plain table meets the columns that the first one made.
             for (SpecimenTable table : Stream.concat(
-                            Stream.of(plain, plain), rare.stream().limit(RARE_VALUES_PER_PAIR))
+                            Stream.of(due, due), rare.stream().limit(RARE_VALUES_PER_PAIR))
                     .toList()) {
                 try {
                     Loads.load(
                             from,
                             to,
                             Mode.REPLACE,
-                            table.equals(plain) && random.nextBoolean() ? Route.STAGED : Route.WHOLE,
+                            table.equals(due) && random.nextBoolean() ? Route.STAGED : Route.WHOLE,
                             table.name());
                     differences(requireNonNull(expected.get(table)), table, other, to)
                             .forEach(difference -> faults.add(other + ": " + difference));
                 } catch (LoadException e) {
                     String message = e.failure().message();
-                    if (table.equals(plain)
-                            || other == engine
-                            || e.failure().reason() != Reason.BAD_VALUE
-                            || !message.contains(table.name() + ", column c0, row 2")) {
+                    boolean named = Specimen.isLimited(other)
+                            ? message.matches(".*" + table.name() + ".* column c0.*")
+                            : e.failure().reason() == Reason.BAD_VALUE
+                                    && message.contains(table.name() + ", column c0, row 2");
+                    if (table.equals(due) || other == engine || !named) {
                         faults.add(other + ": " + message + describe(table, message));
                     }
                 }

@@ -182,6 +182,22 @@ final class ExactValuesTest {
     }
 
     @Test
+    void sqliteTimesGoIntoTheTypeThatTheyAreWrittenIn() {
+        TestDatabase from = Engine.SQLITE
+                .create(folder)
+                .execute(
+                        "CREATE TABLE t (zoned DATETIME, unix DATETIME)",
+                        "INSERT INTO t VALUES ('2026-01-01T10:00:00+02:00', 1767254400)");
+        TestDatabase to = Engine.POSTGRES_18.create(folder);
+        assertFails(
+                Reason.BAD_VALUE, () -> load(from, to, Mode.CREATE, Route.WHOLE, "t"), "column zoned", "mapping.types");
+        to.execute("CREATE TABLE t (zoned timestamptz, unix bigint)");
+        load(from, to, Mode.CREATE, Route.WHOLE, "t");
+        assertThat(to.query("SELECT extract(epoch FROM zoned)::bigint, unix FROM t"))
+                .containsExactly("1767254400|1767254400");
+    }
+
+    @Test
     void h2ArraysTravelAsJson() {
         TestDatabase from = Engine.H2
                 .create(folder)

@@ -109,6 +109,16 @@ record Specimen(Family family, String type, List<String> plain, List<String> rar
             "\\", "\\N", "NULL", "\t", "\n", "\r", "\\.", "'", "\"", " ", "😀", "é", "e\u0301", "\uFEFF", "\032", "?",
             "İ");
 
+    /** The generic dialect's database, which lacks many types and keeps only four decimal places of a second. */
+    static boolean isLimited(Engine engine) {
+        return engine.name().equals("FIREBIRD");
+    }
+
+    /** Whether even a limited engine holds the plain values. */
+    boolean isCommon() {
+        return type.matches("boolean|smallint|integer|bigint|date|text( charset utf8mb4)?|varchar.*|bytea|.*blob.*");
+    }
+
     /** All that an engine has, with some sizes and values left to chance. */
     static List<Specimen> of(Engine engine, Random random) {
         List<Specimen> specimens = new ArrayList<>();
@@ -135,11 +145,11 @@ record Specimen(Family family, String type, List<String> plain, List<String> rar
                 List.of()));
         specimens.add(new Specimen(
                 Family.TEXT,
-                "text" + unicode,
+                isLimited(engine) ? "blob sub_type text" : "text" + unicode,
                 List.of("", "\\N", " x ", text(random).repeat(2000)),
                 engine.name().startsWith("POSTGRES") ? List.of() : List.of("a\0b")));
         if (engine != Engine.SQLITE) {
-            int digits = random.nextInt(1, 39);
+            int digits = random.nextInt(1, isLimited(engine) ? 19 : 39);
             int scale = random.nextInt(Math.min(digits, 30) + 1);
             BigInteger limit = BigInteger.TEN.pow(digits);
             specimens.add(new Specimen(

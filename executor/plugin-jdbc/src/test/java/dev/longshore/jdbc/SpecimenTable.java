@@ -70,13 +70,15 @@ record SpecimenTable(String name, List<Specimen> columns) {
         if (engine.mysql()) {
             return column.family() == Family.BITS ? "CAST(CONV(?, 2, 10) AS UNSIGNED)" : "?";
         }
-        return engine == Engine.SQLITE ? "?" : "CAST(? AS " + column.type() + ")";
+        return engine == Engine.SQLITE || Specimen.isLimited(engine) ? "?" : "CAST(? AS " + column.type() + ")";
     }
 
     private static Object bound(Engine engine, Family family, String value) {
         return family == Family.BYTES
                 ? HexFormat.of().parseHex(value)
-                : family == Family.FLOAT && engine == Engine.SQLITE ? Double.valueOf(value) : value;
+                : family == Family.FLOAT && (engine == Engine.SQLITE || Specimen.isLimited(engine))
+                        ? Double.valueOf(value)
+                        : value;
     }
 
     /** Each value that isn't NULL in a form that is the same for equal values, by its place. */

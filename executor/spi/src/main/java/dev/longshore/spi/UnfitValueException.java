@@ -18,7 +18,7 @@ public final class UnfitValueException extends RuntimeException {
         return new LoadException(
                 Reason.BAD_VALUE,
                 "Table " + table + ", column " + column + ", " + row(row, split) + " holds " + getMessage()
-                        + ", which the target's column can't take unchanged; correct the value or give that column a type that fits.",
+                        + ", which the target's column can't take unchanged; correct the value, convert it with an expression, or give that column a type that fits (in a new table, with columns[].type or mapping.types).",
                 this);
     }
 

@@ -5,6 +5,7 @@ import dev.longshore.jdbc.engine.BatchInsert;
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.ForeignKey;
 import dev.longshore.jdbc.engine.Layout;
+import dev.longshore.jdbc.engine.MetadataKeys;
 import dev.longshore.jdbc.engine.Role;
 import dev.longshore.jdbc.engine.SourceDialect;
 import dev.longshore.jdbc.engine.SqlSyntax;
@@ -19,7 +20,6 @@ import dev.longshore.spi.Feed;
 import dev.longshore.spi.SessionSettings;
 import dev.longshore.spi.TableShape;
 import java.sql.Driver;
-import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** H2, in a file, in memory or as a server. Its DDL commits by itself. */
@@ -142,13 +141,7 @@ public final class H2Dialect implements SourceDialect, FileDialect {
         if (columns.isEmpty()) {
             return Optional.empty();
         }
-        Map<Integer, String> key = new TreeMap<>();
-        try (ResultSet rows = database.connection().getMetaData().getPrimaryKeys(null, database.schema(), table)) {
-            while (rows.next()) {
-                key.put(rows.getInt("KEY_SEQ"), rows.getString("COLUMN_NAME"));
-            }
-        }
-        return Optional.of(new TableShape(columns, List.copyOf(key.values())));
+        return Optional.of(new TableShape(columns, MetadataKeys.primary(database, table)));
     }
 
     @Override
@@ -243,7 +236,7 @@ public final class H2Dialect implements SourceDialect, FileDialect {
 
     @Override
     public List<ForeignKey> referrers(Database database, String table) throws SQLException {
-        return H2Keys.referrers(database, table);
+        return MetadataKeys.referrers(database, table);
     }
 
     @Override

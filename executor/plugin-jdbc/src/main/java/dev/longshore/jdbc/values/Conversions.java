@@ -22,6 +22,9 @@ public final class Conversions {
     /** Its zoned type ends in 2038, so it keeps instants in its unzoned one, as UTC. */
     private static final String FAMILY_WITHOUT_ZONES = "mysql";
 
+    /** A column that it calls a date or a timestamp may hold numbers, or text with an offset. */
+    private static final String FAMILY_WITHOUT_TIMES = "sqlite";
+
     private static final Pattern WHOLE_INTERVAL = Pattern.compile("interval( day to second)?(\\(6\\))?");
     private static final Pattern ROUNDING = Pattern.compile("numeric\\(|interval |(time|timestamp|interval)\\([0-5]");
 
@@ -43,6 +46,10 @@ public final class Conversions {
                                             .equals(target.nativeType().family()))
                             && (WHOLE_INTERVAL.matcher(parsed).matches()
                                     || !ROUNDING.matcher(parsed).lookingAt());
+        }
+        if (source.nativeType().family().equals(FAMILY_WITHOUT_TIMES)
+                && (DAYS.contains(from.kind()) || from.kind() == Kind.INSTANT)) {
+            return possible(Kind.ANY, to.kind());
         }
         if (from.kind() == Kind.BITS && from.size() == 0) {
             // Leading zeros count in these.
