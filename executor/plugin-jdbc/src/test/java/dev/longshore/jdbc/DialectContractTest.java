@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What every dialect promises, as a source and as a target. */
 @ParameterizedClass
-@MethodSource("dev.longshore.jdbc.TestDatabase$Engine#chosen")
+@MethodSource("dev.longshore.jdbc.TestDatabase$Engine#chosenWithGeneric")
 final class DialectContractTest {
     private static final String SHIPS = "CREATE TABLE ships (id INTEGER PRIMARY KEY, name VARCHAR(20) NOT NULL)";
     private static final String ALL_SHIPS = "SELECT id, name FROM ships ORDER BY id";
@@ -136,6 +136,14 @@ final class DialectContractTest {
     @Test
     void identityAndGeneratedColumnsKeepWorking() {
         from.execute("ALTER TABLE ships ADD COLUMN twice INTEGER", "UPDATE ships SET name = 'B' WHERE id = 2");
+        if (engine == TestDatabase.Engine.FIREBIRD) {
+            // The generic dialect loads no identity.
+            to.execute("CREATE TABLE ships (own INTEGER " + engine.identity(to)
+                    + ", id INTEGER, name VARCHAR(20), twice COMPUTED BY (CHAR_LENGTH(name) * 2))");
+            load(from, to, Mode.CREATE, Route.STAGED, "ships");
+            assertThat(to.query("SELECT own, twice FROM ships ORDER BY id")).containsExactly("1|6", "2|2");
+            return;
+        }
         String identity = engine.identity(to);
         String stored = engine == TestDatabase.Engine.H2 || engine == TestDatabase.Engine.DUCKDB ? "" : " STORED";
         to.execute("CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(20),"
@@ -236,7 +244,7 @@ final class DialectContractTest {
             assertFails(Reason.TARGET_NOT_EMPTY, () -> target.publish(List.of("ships"), EPOCH, METER));
 
             String staging = to.tables().stream()
-                    .filter(name -> name.matches(".*_[0-9a-f]{16}"))
+                    .filter(name -> name.matches(".*_([0-9a-f]{16}|[0-9a-z]{5})"))
                     .findFirst()
                     .orElseThrow();
             to.execute("DELETE FROM ships", "DELETE FROM " + staging + " WHERE id = 1");

@@ -169,14 +169,14 @@ final class ForeignKeysContractTest {
     @Test
     void anyShapeAndMixOfModesGivesTheRowsThatTheModesCallFor() {
         int succeeded = 0;
-        int rounds = 12;
+        int rounds = engine == Engine.FIREBIRD ? 4 : 12;
         for (int seed = 0; seed < rounds; seed++) {
             succeeded +=
                     loadsAsModelled(new Random(31L * seed + (route == Loads.Route.WHOLE ? 1 : 0)), "s" + seed + "_")
                             ? 1
                             : 0;
         }
-        assertThat(succeeded).isBetween(engine == Engine.DUCKDB ? 1 : 3, rounds - 1);
+        assertThat(succeeded).isBetween(engine == Engine.DUCKDB || engine == Engine.FIREBIRD ? 1 : 3, rounds - 1);
     }
 
     private record Row(int id, int left, int right, int dock) {

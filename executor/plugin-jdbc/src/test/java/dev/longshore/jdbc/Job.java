@@ -83,6 +83,12 @@ record Job(TestDatabase from, TestDatabase to, Loads.Route route, String owner) 
                     name, mode, write, new TargetTable.Extras(Map.of(), Blueprint.NONE, Optional.of(increment)));
         }
 
+        private Load inSqlOf(TestDatabase target) {
+            return where(target.sql(write.replaceWhere()))
+                    .before(write.preSql().stream().map(target::sql).toArray(String[]::new))
+                    .after(write.postSql().stream().map(target::sql).toArray(String[]::new));
+        }
+
         TargetTable of(Source source) {
             return new TargetTable(name, source.describe(name).shape(), mode, write, extras);
         }
@@ -113,7 +119,7 @@ record Job(TestDatabase from, TestDatabase to, Loads.Route route, String owner) 
                 Target target = to.target(owner)) {
             Set<String> names = Stream.of(entries).map(Load::name).collect(Collectors.toSet());
             return Stream.of(entries)
-                    .flatMap(entry -> target.check(entry.of(source), names).stream())
+                    .flatMap(entry -> target.check(entry.inSqlOf(to).of(source), names).stream())
                     .toList();
         }
     }
@@ -128,8 +134,9 @@ record Job(TestDatabase from, TestDatabase to, Loads.Route route, String owner) 
         try (Source source = from.source();
                 Target target = to.target(owner)) {
             source.beginSnapshot();
-            List<TargetTable> tables =
-                    Stream.of(entries).map(entry -> entry.of(source)).toList();
+            List<TargetTable> tables = Stream.of(entries)
+                    .map(entry -> entry.inSqlOf(to).of(source))
+                    .toList();
             List<Feed> feeds = tables.stream()
                     .map(table -> Loads.feed(source, source.describe(table.name()), Split.WHOLE))
                     .toList();

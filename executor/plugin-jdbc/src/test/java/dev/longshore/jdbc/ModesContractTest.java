@@ -46,7 +46,7 @@ final class ModesContractTest {
     }
 
     static Stream<Arguments> everyTarget() {
-        return Engine.chosen()
+        return Engine.chosenWithGeneric()
                 .flatMap(engine -> Stream.of(Loads.Route.values())
                         // Elsewhere a whole table is staged like any other, or its route is that of another version.
                         .filter(route -> route == Loads.Route.STAGED
@@ -147,6 +147,8 @@ final class ModesContractTest {
             case H2 -> to.execute("CREATE TABLE codes (code VARCHAR_IGNORECASE(5) PRIMARY KEY, n INTEGER)");
             case MARIADB, MYSQL ->
                 to.execute("CREATE TABLE codes (code VARCHAR(5) COLLATE utf8mb4_general_ci PRIMARY KEY, n INTEGER)");
+            case FIREBIRD ->
+                to.execute("CREATE TABLE codes (code VARCHAR(5) PRIMARY KEY COLLATE UNICODE_CI, n INTEGER)");
             case SQLITE, DUCKDB -> to.execute("CREATE TABLE codes (code TEXT COLLATE NOCASE PRIMARY KEY, n INTEGER)");
             case POSTGRES_15, POSTGRES_18 ->
                 to.execute(
@@ -162,6 +164,10 @@ final class ModesContractTest {
         to.execute(
                 "CREATE TABLE ships (id INTEGER " + identity + " PRIMARY KEY, name VARCHAR(20) UNIQUE, dock INTEGER)",
                 "INSERT INTO ships (name) VALUES ('Ada')");
+        if (engine == Engine.FIREBIRD) {
+            assertFails(Reason.SCHEMA_MISMATCH, () -> job.plan(upsert("ships").by("name")), "column id", "identity");
+            return;
+        }
 
         job.run(upsert("ships").by("name"));
         to.execute("INSERT INTO ships (name) VALUES ('Cy')");
@@ -176,8 +182,11 @@ final class ModesContractTest {
 
     @Test
     void aSequenceThatADefaultDrawsOnMovesPastTheLoadedKeys() {
+        if (engine == Engine.FIREBIRD) {
+            return; // A default can't draw on one there.
+        }
         to.execute(switch (engine) {
-                    case H2 ->
+                    case H2, FIREBIRD ->
                         "CREATE SEQUENCE ids; CREATE TABLE ships (id INTEGER DEFAULT NEXT VALUE FOR ids PRIMARY KEY,";
                     case MARIADB, MYSQL -> "CREATE TABLE ships (id INTEGER AUTO_INCREMENT PRIMARY KEY,";
                     case SQLITE -> "CREATE TABLE ships (id INTEGER PRIMARY KEY AUTOINCREMENT,";
@@ -202,7 +211,8 @@ final class ModesContractTest {
         job.run(entry);
 
         assertThat(to.query(ALL)).containsExactly("1|Ada|7|eu", "2|Bo?|7|eu", "4|us|7|us", "5|adrift|null|eu");
-        assertThat(job.plan(entry)).anyMatch(sql -> sql.matches("DELETE .* WHERE \\(ships.dock = 7 .*'eu'\\)"));
+        assertThat(job.plan(entry))
+                .anyMatch(sql -> sql.replace("\"", "").matches("DELETE .* WHERE \\(ships.dock = 7 .*'eu'\\)"));
     }
 
     @Test
@@ -236,7 +246,9 @@ final class ModesContractTest {
                 .before("/* ; */ INSERT INTO log SELECT 'before; {fn ?}', COUNT(*) FROM ships;")
                 .after("insert into log select 'after', count(*) from ships -- commit");
 
-        assertThat(job.plan(entry)).filteredOn(sql -> sql.contains(" log ")).hasSize(2);
+        assertThat(job.plan(entry))
+                .filteredOn(sql -> sql.replace("\"", "").contains(" log "))
+                .hasSize(2);
         assertThat(to.query("SELECT * FROM log")).isEmpty();
         job.run(entry);
         from.execute("INSERT INTO ships VALUES (3, 'Di', 7)");
@@ -317,7 +329,7 @@ final class ModesContractTest {
         to.execute(
                 switch (engine) {
                     case MARIADB, MYSQL -> "CREATE TABLE log (id INTEGER AUTO_INCREMENT PRIMARY KEY, n INTEGER)";
-                    case DUCKDB -> "CREATE TABLE log (id INTEGER " + engine.identity(to) + ", n INTEGER)";
+                    case DUCKDB, FIREBIRD -> "CREATE TABLE log (id INTEGER " + engine.identity(to) + ", n INTEGER)";
                     case SQLITE -> "CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT, n INTEGER)";
                     case H2, POSTGRES_15, POSTGRES_18 ->
                         "CREATE TABLE log (id INTEGER GENERATED ALWAYS AS IDENTITY, n INTEGER)";
@@ -350,8 +362,8 @@ final class ModesContractTest {
 
     @Test
     void aTemporaryTableEndsWithItsTransaction() {
-        if (engine == Engine.H2) {
-            return; // It takes no DDL there.
+        if (engine == Engine.H2 || engine == Engine.FIREBIRD) {
+            return; // They take no DDL there.
         }
         from.execute("CREATE TABLE crew (ship INTEGER)");
         try (Source source = from.source();

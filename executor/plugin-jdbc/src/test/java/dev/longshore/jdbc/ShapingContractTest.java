@@ -59,8 +59,21 @@ final class ShapingContractTest {
         assertThat(to.tables()).noneMatch(name -> name.contains(TestDatabase.OWNER));
     }
 
+    private boolean refusesTransforms() {
+        if (engine == Engine.FIREBIRD) {
+            assertFails(
+                    Reason.INVALID_SPEC,
+                    () -> job.plan(append("ships").transformed("SELECT * FROM input")),
+                    "transform needs");
+        }
+        return engine == Engine.FIREBIRD;
+    }
+
     @Test
     void eachStepReadsTheOneBefore() {
+        if (refusesTransforms()) {
+            return;
+        }
         to.execute(
                 "CREATE TABLE docks (id INTEGER, port VARCHAR(9))",
                 "INSERT INTO docks VALUES (7, 'north'), (8, 'south')");
@@ -78,6 +91,9 @@ final class ShapingContractTest {
 
     @Test
     void aTransformFeedsAnUpsertAndMayReadItsTable() {
+        if (refusesTransforms()) {
+            return;
+        }
         Load entry = upsert("ships").transformed("SELECT id, upper(name) AS name, dock FROM input");
         job.run(entry);
         job.run(
@@ -93,6 +109,9 @@ final class ShapingContractTest {
 
     @Test
     void aWrongStepIsRefusedWhilePlanning() {
+        if (refusesTransforms()) {
+            return;
+        }
         for (String step : List.of(
                 "SELECT nmae FROM input",
                 "SELECT * FROM inptu",
@@ -114,14 +133,12 @@ final class ShapingContractTest {
 
     @Test
     void aTransformsValuesAreNotRounded() {
+        if (refusesTransforms()) {
+            return;
+        }
         to.execute(SHIPS);
         Load entry = append("ships").transformed("SELECT id, dock * 1.5 AS dock FROM input");
-        if (engine == Engine.SQLITE) {
-            job.run(entry);
-            assertThat(to.query("SELECT dock FROM ships WHERE id = 1")).containsExactly("10.5");
-        } else {
-            assertFails(Reason.BAD_VALUE, () -> job.run(entry), "ships", "column dock", "round or cast");
-        }
+        assertFails(Reason.BAD_VALUE, () -> job.run(entry), "ships", "column dock", "round or cast");
     }
 
     @Test
@@ -188,7 +205,8 @@ final class ShapingContractTest {
                 "ships");
         assertThat(to.query(ALL)).containsExactly("2|old|7");
         if (!engine.name().equals("DUCKDB")) {
-            assertThat(job.run(append("ships").rejecting(3).transformed("SELECT * FROM input")))
+            Load entry = append("ships").rejecting(3);
+            assertThat(job.run(refusesTransforms() ? entry : entry.transformed("SELECT * FROM input")))
                     .extracting(Publication::rows, Publication::rejectedRows)
                     .containsExactly(tuple(38L, 3L));
             assertThat(to.query(ALL)).hasSize(39).startsWith("1|Ada|7", "2|old|7", "4|many|7");
