@@ -239,7 +239,7 @@ class MysqlSourceTest {
                 return alignment;
             }
         };
-        assertThat(aligning.get().whyFewer()).endsWith("its account needs LOCK TABLES for the read lock");
+        assertThat(aligning.get().whyFewer()).endsWith("needs RELOAD or LOCK TABLES for the read lock");
 
         database.execute("GRANT LOCK TABLES ON " + database.name() + ".* TO " + account);
         try (Connection writer = database.connect();
@@ -247,7 +247,7 @@ class MysqlSourceTest {
             statement.execute("BEGIN; INSERT INTO digits VALUES (10)");
             AligningSource.Alignment blocked = aligning.get();
             assertThat(blocked.readers()).hasSize(1);
-            assertThat(blocked.whyFewer()).endsWith("its writers didn't let go in time for the read lock");
+            assertThat(blocked.whyFewer()).endsWith("under the read lock within a second");
         }
         assertThat(aligning.get().readers()).hasSize(2);
     }

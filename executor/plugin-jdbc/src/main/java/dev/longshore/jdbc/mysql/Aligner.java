@@ -65,9 +65,7 @@ final class Aligner {
             readers = obstacle.isPresent() ? readers : byLog();
             String why = obstacle.orElse("its writers kept committing while the readers started");
             whyFewer = mayLock ? "the source can't share a snapshot, " + why : withoutLock(why);
-            if (mayLock && sessions.size() == 2 && readers.size() < 2) {
-                whyFewer += ", and the read lock would take one of only two connections";
-            } else if (mayLock && readers.size() < sessions.size() - 1) {
+            if (mayLock && readers.size() < Math.max(2, sessions.size() - 1)) {
                 readers = underLock();
             }
         }
@@ -120,28 +118,51 @@ final class Aligner {
         return first.call(log::position).equals(before) ? sessions : List.of();
     }
 
+    /** Only a lock that was refused, and so blocked nobody, is followed by another. */
     private List<MysqlSource> underLock() {
-        sessions.forEach(MysqlSource::endSnapshot);
+        ReadLock.Result result = first.call(() -> first.readLock().mayFlush())
+                ? startUnder(ReadLock.Scope.SERVER, sessions)
+                : ReadLock.Result.NOT_ALLOWED;
+        if (result == ReadLock.Result.TAKEN) {
+            return sessions;
+        }
+        if (result == ReadLock.Result.NOT_ALLOWED && sessions.size() == 2) {
+            whyFewer +=
+                    ", and a read lock for only two connections needs RELOAD, and on MySQL also PROCESS and no running query";
+            return List.of();
+        }
         List<MysqlSource> readers = sessions.subList(0, sessions.size() - 1);
+        if (result == ReadLock.Result.NOT_ALLOWED) {
+            result = startUnder(ReadLock.Scope.TABLES, readers);
+        }
+        whyFewer = switch (result) {
+            case TAKEN -> "one more held the read lock under which they started";
+            case NOT_ALLOWED -> whyFewer + ", and its account needs RELOAD or LOCK TABLES for the read lock";
+            case TIMED_OUT -> whyFewer + ", and the readers couldn't start under the read lock within a second";
+        };
+        return result == ReadLock.Result.TAKEN ? readers : List.of();
+    }
+
+    /** The last session holds the lock. */
+    private ReadLock.Result startUnder(ReadLock.Scope scope, List<MysqlSource> readers) {
+        sessions.forEach(MysqlSource::endSnapshot);
         readers.forEach(MysqlSource::beginSnapshot);
-        MysqlSource holder = sessions.get(readers.size());
+        MysqlSource holder = sessions.get(sessions.size() - 1);
         ReadLock lock = holder.readLock();
         long holderId = holder.call(lock::session);
         CompletableFuture<Void> snapshots = CompletableFuture.completedFuture(null);
-        Optional<String> failure;
         try {
-            var taking = CompletableFuture.supplyAsync(() -> holder.call(() -> lock.take(relations)), THREADS);
+            var taking = CompletableFuture.supplyAsync(() -> holder.call(() -> lock.take(scope, relations)), THREADS);
             if (!endsWithin(taking, TO_GET_LOCK)) {
-                // The server's own limit is a whole second for each table.
+                // The server's own limit is a whole second for each thing that it waits for.
                 first.interrupt(holderId);
             }
-            failure = resultOf(taking);
-            if (failure.isEmpty()) {
-                snapshots = snapshotAll(readers);
-                failure = endsWithin(snapshots, TO_HOLD_LOCK)
-                        ? failure
-                        : Optional.of("the readers didn't start in time under the read lock");
+            ReadLock.Result result = resultOf(taking);
+            if (result != ReadLock.Result.TAKEN) {
+                return result;
             }
+            snapshots = snapshotAll(readers);
+            return endsWithin(snapshots, TO_HOLD_LOCK) ? result : ReadLock.Result.TIMED_OUT;
         } finally {
             try {
                 holder.run(lock::release);
@@ -149,9 +170,6 @@ final class Aligner {
                 resultOf(snapshots);
             }
         }
-        whyFewer = failure.map(why -> whyFewer + ", and " + why)
-                .orElse("one more held the read lock under which they started");
-        return failure.isEmpty() ? readers : List.of();
     }
 
     private CompletableFuture<Void> snapshotAll(List<MysqlSource> readers) {

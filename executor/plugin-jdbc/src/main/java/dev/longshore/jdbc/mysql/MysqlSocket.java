@@ -96,7 +96,8 @@ final class MysqlSocket extends ImpatientSocket {
             if (stream != null) {
                 stream.keepUp(bytesPerWatch);
                 if (Instant.now().isAfter(closeAt)) {
-                    giveUp();
+                    onLoss.run();
+                    close();
                 }
             }
         } catch (IOException e) {

@@ -166,7 +166,7 @@ public final class MysqlSource extends JdbcSource implements AligningSource {
     }
 
     ReadLock readLock() {
-        return new ReadLock(database, dialect.timeoutSeconds());
+        return new ReadLock(database, dialect.mariaDb(), dialect.timeoutSeconds());
     }
 
     void interrupt(long session) {

@@ -52,6 +52,13 @@ class AlignedReadersTest {
                                     0,
                                     1,
                                     "Read over 1 connection: the source can't share a snapshot, its binary log is off, and source.allowReadLock is false."));
+            assertThat(load(
+                            servers,
+                            BUSY,
+                            source -> source.put("allowReadLock", true).put("maxConnections", 2)))
+                    .isEqualTo(new Copy(Bank.TOTAL, 0, 2, ""));
+            servers.shop.execute(
+                    "REVOKE RELOAD" + (product == Product.MYSQL ? ", FLUSH_TABLES" : "") + " ON *.* FROM CURRENT_USER");
             assertThat(load(servers, BUSY, source -> source.put("allowReadLock", true)))
                     .isEqualTo(new Copy(
                             Bank.TOTAL,

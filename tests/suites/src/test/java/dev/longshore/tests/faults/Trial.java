@@ -128,8 +128,16 @@ final class Trial {
     private void checkTarget(Rig rig, TargetModel model, RunningJob job, LoadJobStatus status) {
         rig.lingering(job).forEach(what -> problems.add("LEFT BEHIND: " + what));
         // A resumed run that is stopped before it has a plan says nothing of what the one before it published.
-        if (!status.tables().isEmpty() || fired.stream().noneMatch(fault -> fault.kind() == FaultKind.KILLED_PROCESS)) {
-            problems.addAll(model.differences(published(status)));
+        boolean planless =
+                status.tables().isEmpty() && fired.stream().anyMatch(fault -> fault.kind() == FaultKind.KILLED_PROCESS);
+        // Another seed's restart of the target can outlast a local run's time for cleaning up. It is checked once
+        // resumed.
+        boolean unsure = servers.product != Product.POSTGRESQL
+                && status.reason().equals("Stopped")
+                && status.message().contains("may have been published after all");
+        if (!planless && !unsure) {
+            model.differences(published(status))
+                    .forEach(difference -> problems.add(difference + " (" + status.message() + ")"));
         }
     }
 
