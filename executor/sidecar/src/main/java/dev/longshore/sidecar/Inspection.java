@@ -65,7 +65,10 @@ final class Inspection {
                 if (sessions.anyBroken() || !concernsOneTable(e)) {
                     throw e;
                 }
-                problem = Optional.of(failures.apply(e));
+                // The commit of a run that was killed may have arrived since the survey.
+                problem = target.published(table.target()).isPresent()
+                        ? Optional.empty()
+                        : Optional.of(failures.apply(e));
             }
             inspected.add(new InspectedTable(
                     table,
