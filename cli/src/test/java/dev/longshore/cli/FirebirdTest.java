@@ -92,6 +92,15 @@ class FirebirdTest {
     }
 
     @Test
+    void textWithoutACharacterSetIsReadInTheOneThatTheUserNames() {
+        firebird.execute(
+                "CREATE TABLE legacy (bare VARCHAR(5) CHARACTER SET NONE, known VARCHAR(5) CHARACTER SET WIN1252)",
+                "INSERT INTO legacy VALUES (_NONE x'E9', _WIN1252 x'E9')");
+        succeed(new FirebirdDatabase(server, firebird.name() + "?charSet=windows-1252"), postgres, "", "");
+        assertThat(postgres.query("SELECT * FROM \"LEGACY\"")).containsExactly("é|é");
+    }
+
+    @Test
     void queriesIncrementsAndRejectsWorkAtBothEnds() {
         firebird.execute(
                 "CREATE TABLE orders (id INTEGER NOT NULL PRIMARY KEY, made TIMESTAMP)",

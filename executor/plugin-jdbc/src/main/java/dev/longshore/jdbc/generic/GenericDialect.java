@@ -63,7 +63,7 @@ public class GenericDialect implements SourceDialect {
 
     @Override
     public void configure(Properties properties, SessionSettings settings, Role role) {
-        vendor.defaults(settings.connectionName()).forEach(properties::putIfAbsent);
+        vendor.defaults(settings).forEach(properties::putIfAbsent);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.longshore.jdbc.generic;
 
 import dev.longshore.protocol.Reason;
+import dev.longshore.spi.SessionSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -26,10 +27,16 @@ enum Vendor {
     }
 
     /** Settings for the driver, where the user gives none. */
-    Map<String, String> defaults(String connectionName) {
+    Map<String, String> defaults(SessionSettings settings) {
+        String connectionName = settings.connectionName();
+        String given = settings.endpoint().url().replaceFirst("^[^?]*", "")
+                + settings.endpoint().properties().keySet();
         return switch (this) {
-            // Without an encoding, Jaybird uses the JVM's.
-            case FIREBIRD -> Map.of("encoding", "UTF8", "connectTimeout", "10", "processName", connectionName);
+            // Without an encoding Jaybird uses the JVM's, and with two that disagree it garbles text.
+            case FIREBIRD ->
+                given.matches("(?is).*(encoding|charset|lc_ctype).*")
+                        ? Map.of("connectTimeout", "10", "processName", connectionName)
+                        : Map.of("encoding", "UTF8", "connectTimeout", "10", "processName", connectionName);
             case SQL_SERVER -> Map.of("applicationName", connectionName);
             case ORACLE, UNKNOWN -> Map.of();
         };
