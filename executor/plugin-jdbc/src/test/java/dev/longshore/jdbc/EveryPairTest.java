@@ -7,6 +7,7 @@ import dev.longshore.jdbc.Loads.Route;
 import dev.longshore.jdbc.TestDatabase.Engine;
 import dev.longshore.protocol.Mode;
 import dev.longshore.protocol.Reason;
+import dev.longshore.servers.FirebirdServer;
 import dev.longshore.spi.LoadException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -34,9 +35,12 @@ final class EveryPairTest {
     @TempDir
     Path folder;
 
-    /** One version of PostgreSQL stands for both. */
+    /** One version of PostgreSQL stands for both. The contract suites report a Firebird that can't start. */
     static Stream<Engine> engines() {
-        return Engine.chosen().filter(engine -> engine != Engine.POSTGRES_15);
+        return Engine.chosenWithGeneric()
+                .filter(engine -> engine != Engine.POSTGRES_15)
+                .filter(engine ->
+                        engine != Engine.FIREBIRD || FirebirdServer.obstacle().isEmpty());
     }
 
     @ParameterizedTest

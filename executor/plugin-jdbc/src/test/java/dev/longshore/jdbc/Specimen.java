@@ -111,7 +111,7 @@ record Specimen(Family family, String type, List<String> plain, List<String> rar
 
     /** The generic dialect's database, which lacks many types and keeps only four decimal places of a second. */
     static boolean isLimited(Engine engine) {
-        return engine.name().equals("FIREBIRD");
+        return engine == Engine.FIREBIRD;
     }
 
     /** Whether even a limited engine holds the plain values. */
