@@ -138,7 +138,10 @@ final class ExistingColumnsTest {
     @Test
     void aParserThatWouldRoundIsGivenNoText() {
         TestDatabase from = Engine.H2.create(folder).execute("CREATE TABLE t (prices varchar)");
-        TestDatabase to = Engine.POSTGRES_18.create(folder).execute("CREATE TABLE t (prices numeric(5,2)[])");
-        assertFails(Reason.SCHEMA_MISMATCH, () -> load(from, to, Mode.APPEND, Route.WHOLE, "t"), "prices");
+        TestDatabase to = Engine.POSTGRES_18.create(folder);
+        for (String type : List.of("numeric(5,2)[]", "real[]", "money")) {
+            to.execute("DROP TABLE IF EXISTS t", "CREATE TABLE t (prices " + type + ")");
+            assertFails(Reason.SCHEMA_MISMATCH, () -> load(from, to, Mode.APPEND, Route.WHOLE, "t"), "prices");
+        }
     }
 }

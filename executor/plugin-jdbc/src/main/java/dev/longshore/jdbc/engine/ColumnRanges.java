@@ -31,8 +31,9 @@ public final class ColumnRanges {
             WITH sampled AS (SELECT %1$s AS v, %2$s AS weight FROM %3$s),
             grouped AS (SELECT v, SUM(weight) AS weight FROM sampled GROUP BY v),
             placed AS (SELECT v, weight, %4$s AS place FROM grouped),
+            spanned AS (SELECT v, weight, place, %9$s FROM placed),
             summed AS (SELECT v, weight, place, SUM(weight) OVER (PARTITION BY v IS NULL ORDER BY v) - weight AS below,
-                SUM(weight) OVER () AS total, %9$s FROM placed),
+                SUM(weight) OVER () AS total, lowest, highest FROM spanned),
             ranged AS (SELECT v, weight, below, total,
                 CASE WHEN place < highest THEN FLOOR((place - lowest) * %5$s / (highest - lowest))
                   WHEN place = highest THEN %5$s - 1 ELSE -1 END AS range_no FROM summed),

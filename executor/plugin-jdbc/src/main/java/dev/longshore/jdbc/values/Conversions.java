@@ -26,7 +26,8 @@ public final class Conversions {
     private static final String FAMILY_WITHOUT_TIMES = "sqlite";
 
     private static final Pattern WHOLE_INTERVAL = Pattern.compile("interval( day to second)?(\\(6\\))?");
-    private static final Pattern ROUNDING = Pattern.compile("numeric\\(|interval |(time|timestamp|interval)\\([0-5]");
+    private static final Pattern ROUNDING =
+            Pattern.compile("numeric\\(|real\\[|money|interval |(time|timestamp|interval)\\([0-5]");
 
     private Conversions() {}
 
