@@ -72,8 +72,7 @@ final class Aligner {
         if (readers.size() > 1) {
             return readers;
         }
-        first.beginSnapshot();
-        first.run(() -> first.lock(relations));
+        first.lockBeforeSnapshot(relations);
         return List.of(first);
     }
 

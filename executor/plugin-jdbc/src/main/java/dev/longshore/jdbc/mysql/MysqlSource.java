@@ -2,6 +2,7 @@ package dev.longshore.jdbc.mysql;
 
 import dev.longshore.jdbc.engine.Database;
 import dev.longshore.jdbc.engine.JdbcSource;
+import dev.longshore.jdbc.engine.Role;
 import dev.longshore.jdbc.engine.SplitColumn;
 import dev.longshore.protocol.Cut;
 import dev.longshore.protocol.Reason;
@@ -130,8 +131,16 @@ public final class MysqlSource extends JdbcSource implements AligningSource {
 
     @Override
     public void renewSnapshot(List<String> tables) {
+        lockBeforeSnapshot(tables.stream().map(database::qualify).toList());
+    }
+
+    /** The moment is that of the first read, which comes after the locks. */
+    void lockBeforeSnapshot(Collection<String> relations) {
         beginSnapshot();
-        run(() -> lock(tables.stream().map(database::qualify).toList()));
+        run(() -> {
+            dialect.begin(database, Role.SOURCE);
+            lock(relations);
+        });
     }
 
     @Override
@@ -147,7 +156,7 @@ public final class MysqlSource extends JdbcSource implements AligningSource {
     /** Within {@link #beginSnapshot}: takes the moment now, and the locks only after it. */
     void snapshotNow(Collection<String> relations) {
         run(() -> {
-            database.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+            dialect.pinSnapshot(database);
             lock(relations);
         });
     }

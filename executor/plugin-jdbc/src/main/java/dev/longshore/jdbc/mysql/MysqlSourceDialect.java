@@ -64,9 +64,10 @@ final class MysqlSourceDialect extends MysqlDialect implements SourceDialect {
         database.execute("ROLLBACK");
     }
 
-    /** The moment is that of the first read, so that {@link MysqlSource} can lock the tables before it. */
     @Override
-    public void pinSnapshot(Database database) {}
+    public void pinSnapshot(Database database) throws SQLException {
+        database.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    }
 
     @Override
     public String selected(Column column, String sql) {
