@@ -135,7 +135,9 @@ final class PostgresTest {
         assertCopied("t");
 
         to.execute("DROP TABLE t", "DROP TYPE pair");
-        assertFails(Reason.SCHEMA_MISMATCH, () -> load(from, to, Mode.CREATE, route, "t"), "column p", "pair");
+        load(from, to, Mode.CREATE, route, "t");
+        assertThat(to.query("SELECT pg_typeof(p), p FROM t WHERE p IS NOT NULL"))
+                .containsExactly("text|(1,\"a,b\")");
     }
 
     @Test
