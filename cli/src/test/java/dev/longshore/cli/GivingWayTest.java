@@ -23,7 +23,7 @@ class GivingWayTest {
     private final PostgresDatabase target = PostgresServer.shared(18).createDatabase();
 
     @ParameterizedTest
-    @ValueSource(strings = {"count(*)", "COPY"})
+    @ValueSource(strings = {"COUNT(*)", "COPY"})
     void anAlterTableGetsThroughALongRead(String statement) {
         // It would take 200 s in that statement, until the change makes the table small.
         source.execute("""

@@ -54,6 +54,18 @@ final class PostgresModesTest {
     }
 
     @Test
+    void aReplaceFailsIfAPartitionsTriggerKeepsOldRows() {
+        from.execute("CREATE TABLE kept AS SELECT 1 n");
+        to.execute("""
+        CREATE TABLE kept (n int) PARTITION BY LIST (n);
+        CREATE TABLE kept_rest PARTITION OF kept DEFAULT;
+        INSERT INTO kept VALUES (9);
+        CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+        CREATE TRIGGER keep BEFORE DELETE ON kept_rest FOR EACH ROW EXECUTE FUNCTION keep()""");
+        assertFails(Reason.CONSTRAINT_VIOLATED, () -> job.run(replace("kept")), "trigger or rule");
+    }
+
+    @Test
     void replacePartitionsEmptiesExactlyTheLeavesThatTheServerRoutesTheRowsTo() {
         from.execute("CREATE TABLE sales (id int, region text, day date, old boolean)");
         to.execute("""

@@ -343,7 +343,7 @@ public final class DuckdbDialect implements SourceDialect, FileDialect {
     }
 
     @Override
-    public boolean canSuppressDeletes() {
+    public boolean canSuppressDeletes(Database database, String table) {
         return false;
     }
 

@@ -12,6 +12,7 @@ import dev.longshore.spi.TableShape;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -116,16 +117,19 @@ final class ResultCutter {
         return bytes;
     }
 
+    /** By the server where it can say, since the rows themselves may be too large to hold. */
     private double width(SourceQuery query) throws SQLException {
-        return database
-                .firstRows(
+        Optional<RangeDialect> ranges = dialect.ranges(database);
+        List<Long> widths = ranges.isPresent()
+                ? database.firstRows(
+                        "SELECT " + ranges.get().rowBytes(query.table().base()) + " FROM " + query.rows(""),
+                        ROWS_FOR_WIDTH,
+                        row -> row.getLong(1))
+                : database.firstRows(
                         query.select(""),
                         ROWS_FOR_WIDTH,
-                        row -> width(row, query.table().shape()))
-                .stream()
-                .mapToLong(Long::longValue)
-                .average()
-                .orElse(0);
+                        row -> width(row, query.table().shape()));
+        return widths.stream().mapToLong(Long::longValue).average().orElse(0);
     }
 
     private static long width(ResultSet row, TableShape shape) throws SQLException {

@@ -123,7 +123,7 @@ public interface TargetDialect extends Dialect {
     }
 
     /** Whether a trigger or a rule can keep a row from being deleted, with no error. */
-    default boolean canSuppressDeletes() {
+    default boolean canSuppressDeletes(Database database, String table) throws SQLException {
         return true;
     }
 

@@ -158,7 +158,7 @@ final class UnitChange {
     private void delete(List<TableChange> group, List<TableChange> deleting) throws SQLException {
         runDeletes(group, deleting);
         for (TableChange table : deleting) {
-            if (dialect.canSuppressDeletes() && table.anyRow(table.going())) {
+            if (dialect.canSuppressDeletes(database, table.name()) && table.anyRow(table.going())) {
                 throw new LoadException(
                         Reason.CONSTRAINT_VIOLATED,
                         "A trigger or rule of table " + table.name()

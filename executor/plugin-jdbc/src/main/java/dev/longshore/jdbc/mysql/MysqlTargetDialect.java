@@ -254,7 +254,7 @@ public final class MysqlTargetDialect extends MysqlDialect implements TargetDial
     }
 
     @Override
-    public boolean canSuppressDeletes() {
+    public boolean canSuppressDeletes(Database database, String table) {
         return false;
     }
 

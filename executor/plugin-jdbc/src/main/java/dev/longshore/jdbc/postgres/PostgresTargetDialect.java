@@ -276,6 +276,15 @@ public final class PostgresTargetDialect extends PostgresDialect implements Targ
         return PostgresBlueprints.furnish(database, table, layout);
     }
 
+    /** The bits of the type say: for each row, before, on delete. */
+    @Override
+    public boolean canSuppressDeletes(Database database, String table) throws SQLException {
+        return database.number("""
+        SELECT count(*) FROM (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass)) part(oid)
+        WHERE EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = part.oid AND tgtype & 11 = 11)
+          OR EXISTS (SELECT FROM pg_catalog.pg_rewrite WHERE ev_class = part.oid AND ev_type = '4')""", database.qualify(table), database.qualify(table)) > 0;
+    }
+
     @Override
     public String partitioning(List<String> columns) {
         return " PARTITION BY LIST (" + quote(columns.get(0)) + ")";
