@@ -9,7 +9,8 @@ WORK=$CACHE/longshore-bench
 export PATH=$WORK/postgresql:$PATH PGPASSWORD=bench MYSQL_PWD=bench
 
 pg()    { psql -X -q -v ON_ERROR_STOP=1 -h 127.0.0.1 -p 15432 -U bench -d "$@"; }
-maria() { mariadb --no-defaults -h 127.0.0.1 -P 13306 -u bench --local-infile=1 -D "$@"; }
+maria() { mariadb --no-defaults -h 127.0.0.1 -P "${MARIA_PORT:-13306}" -u bench --local-infile=1 -D "$@"; }
+mysql() { MARIA_PORT=13307 maria "$@"; }
 
 # as_new_table ROUTE TABLE COMMAND...: makes the table and its key around a command that only moves rows.
 as_new_table() {
@@ -17,12 +18,12 @@ as_new_table() {
   shift 2
   case $target in
     pg)
-      pg dst -c "CREATE TABLE $table (LIKE shape)"
+      pg dst -c "CREATE TABLE $table (LIKE shapes.$table)"
       "$@"
-      pg dst -c "ALTER TABLE $table ADD PRIMARY KEY (id)"
+      [ "$table" = view ] || pg dst -c "ALTER TABLE $table ADD PRIMARY KEY (id)"
       ;;
-    maria) # InnoDB stores rows in their key, so it comes first
-      maria dst -e "CREATE TABLE $table LIKE shape"
+    maria | mysql) # InnoDB stores rows in their key, so it comes first
+      "$target" dst -e "CREATE TABLE $table LIKE shape"
       "$@"
       ;;
   esac

@@ -1,0 +1,49 @@
+"""What the benchmark times."""
+from dataclasses import dataclass, field
+
+FULL_ROWS = 3_000_000
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    route: str = "pg-pg"
+    table: str = "lineitem"
+    mode: str = "Create"
+    """Any other than Create finds the table there, with its key; Replace and Upsert find its rows too."""
+    tools: tuple[str, ...] = ("floor", "longshore")
+    """Ratios are against the first. `longshore:NAME=VALUE` sets a variable for that tool."""
+    peers: tuple[str, ...] = ()
+    most_times_floor: float | None = None
+    indexes: tuple[str, ...] = ()
+    settings: dict[str, str] = field(default_factory=dict)
+    """Of PostgreSQL, while the case runs."""
+
+
+TARGETS = [
+    Case("pg-pg", peers=("seatunnel", "spark", "pgloader", "pgcopydb"), most_times_floor=1.15),
+    Case("maria-pg", "maria-pg", peers=("seatunnel", "spark", "pgloader"), most_times_floor=1.0),
+    Case("pg-maria", "pg-maria", peers=("seatunnel", "spark"), most_times_floor=0.95),
+    Case("append", mode="Append", most_times_floor=1.5),
+    Case("replace", mode="Replace", most_times_floor=1.5),
+    Case("upsert", mode="Upsert", most_times_floor=1.2),
+    Case("many", table="many", most_times_floor=1.0),
+    Case("tiny", table="tiny", peers=("seatunnel",)),
+]
+
+FAR = ("longshore:ROUND_TRIP=0", "longshore:ROUND_TRIP=20")
+WIDE = [
+    *(Case(table, table=table) for table in ("wide", "prose", "blobs", "columns", "nulls", "view", "parts")),
+    Case("indexed", table="sample", mode="Append", indexes=("l_orderkey", "l_shipdate, l_partkey", "l_comment")),
+    Case("tls", settings={"ssl": "on"}),
+    Case("far", tools=FAR),
+    Case("far-tiny", table="tiny", tools=FAR),
+    Case("mysql-pg", "mysql-pg", "sample"),
+    Case("pg-mysql", "pg-mysql", "sample"),
+    # Each file is written and then read back, which is also how it is checked.
+    *(Case(file, f"pg-{file}", "sample", tools=("longshore", "longshore:BACK=1")) for file in ("sqlite", "duckdb", "h2")),
+]
+
+HUGE = [Case("tenfold", table="tenfold", tools=("longshore",))]
+
+GROUPS = {"targets": TARGETS, "wide": WIDE} | {case.name: [case] for case in TARGETS + WIDE + HUGE}
