@@ -46,4 +46,4 @@ WIDE = [
 
 HUGE = [Case("tenfold", table="tenfold", tools=("longshore",))]
 
-GROUPS = {"targets": TARGETS, "wide": WIDE} | {case.name: [case] for case in TARGETS + WIDE + HUGE}
+GROUPS = {"targets": TARGETS, "shapes": WIDE} | {case.name: [case] for case in TARGETS + WIDE + HUGE}

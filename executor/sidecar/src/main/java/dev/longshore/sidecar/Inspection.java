@@ -59,7 +59,7 @@ final class Inspection {
                 // A table that an earlier attempt published holds rows, for which Create would refuse it.
                 if (!published.contains(table.target())) {
                     statements = new ArrayList<>(explain ? reading(source.statement(described)) : List.of());
-                    statements.addAll(target.check(rules.toCheck(table, described), targets));
+                    statements.addAll(target.check(rules.toCheck(table, described, explain), targets));
                 }
             } catch (RuntimeException e) {
                 if (sessions.anyBroken() || !concernsOneTable(e)) {

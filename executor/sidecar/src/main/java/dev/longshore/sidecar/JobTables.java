@@ -6,6 +6,7 @@ import dev.longshore.protocol.ReadRule;
 import dev.longshore.protocol.Split;
 import dev.longshore.protocol.TableRef;
 import dev.longshore.protocol.TableRule;
+import dev.longshore.spi.Blueprint;
 import dev.longshore.spi.Feed;
 import dev.longshore.spi.Increment;
 import dev.longshore.spi.Output;
@@ -66,13 +67,14 @@ final class JobTables {
     }
 
     /** For checking it. The watermark stays where it is, since finding the next may scan the table. */
-    TargetTable toCheck(TableRef table, SourceTable described) {
-        return withExtras(table, described, described::watermark);
+    TargetTable toCheck(TableRef table, SourceTable described, boolean explain) {
+        return withExtras(
+                table, described, described::watermark, explain ? source.blueprint(described) : Blueprint.NONE);
     }
 
     /** For staging it or loading it whole, under the snapshot and before a row is read. */
     TargetTable toStage(TableRef table, SourceTable described) {
-        return withExtras(table, described, () -> source.highest(described));
+        return withExtras(table, described, () -> source.highest(described), source.blueprint(described));
     }
 
     /** For a split of a table that is staged. Asks neither database. */
@@ -80,7 +82,8 @@ final class JobTables {
         return targetTable(table, described, TargetTable.Extras.NONE);
     }
 
-    private TargetTable withExtras(TableRef table, SourceTable described, Supplier<Optional<String>> nextWatermark) {
+    private TargetTable withExtras(
+            TableRef table, SourceTable described, Supplier<Optional<String>> nextWatermark, Blueprint blueprint) {
         Map<String, String> unchanged = described.unchanged();
         Optional<Increment> increment = described
                 .progression()
@@ -90,10 +93,7 @@ final class JobTables {
                         described.watermark(),
                         nextWatermark.get()));
         return targetTable(
-                table,
-                described,
-                new TargetTable.Extras(
-                        types(described), source.blueprint(described).renamed(unchanged), increment));
+                table, described, new TargetTable.Extras(types(described), blueprint.renamed(unchanged), increment));
     }
 
     private Map<String, String> types(SourceTable described) {

@@ -73,10 +73,11 @@ record Tally(List<TableStatus> tables, TableCounts counts, long rows, long bytes
 
     /** Failed and running tables first, if not all fit. */
     List<TableStatus> mostUrgent(int limit) {
+        String stopped = Words.reason(Reason.STOPPED);
         List<Phase> order = List.of(Phase.Failed, Phase.Running, Phase.Queued, Phase.Succeeded);
         return tables.stream()
                 .sorted(Comparator.comparingInt((TableStatus table) -> order.indexOf(table.phase()))
-                        .thenComparing(table -> table.reason().equals(Words.reason(Reason.STOPPED))))
+                        .thenComparing(table -> table.reason().equals(stopped)))
                 .limit(limit)
                 .toList();
     }

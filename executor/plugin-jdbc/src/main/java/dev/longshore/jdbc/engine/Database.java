@@ -209,6 +209,10 @@ public final class Database {
         transactionSetUp = sql;
     }
 
+    public boolean setsUpTransactions() {
+        return !transactionSetUp.isEmpty();
+    }
+
     /** Whoever begins a transaction calls this first. */
     public void setUpTransaction() throws SQLException {
         if (!transactionSetUp.isEmpty()) {

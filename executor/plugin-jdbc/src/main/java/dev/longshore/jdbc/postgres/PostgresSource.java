@@ -36,6 +36,7 @@ public final class PostgresSource extends JdbcSession implements Source {
     static final String QUERY_CANCELED = "57014";
     private static final String UNDEFINED_COLUMN = "42703";
     private static final String BEGIN = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+    private static final long BRIEF_BYTES = 1 << 20;
     private static final String READ_ONLY = "25006";
     private static final String NOW_MILLIS = "floor(extract(epoch FROM pg_catalog.now()) * 1000)::bigint";
 
@@ -53,6 +54,9 @@ public final class PostgresSource extends JdbcSession implements Source {
     private long snapshotMillis;
     /** Calls come in runs on one table, and under a snapshot the catalog says the same each time. */
     private Optional<Known> lastFound = Optional.empty();
+
+    /** The last table described whose size came with its description. */
+    private Optional<Known> lastStored = Optional.empty();
 
     public PostgresSource(SessionSettings settings) {
         super(Database.open(new PostgresDialect(), settings, Role.SOURCE));
@@ -73,6 +77,13 @@ public final class PostgresSource extends JdbcSession implements Source {
 
     @Override
     public SourceTable describe(Selection selection) {
+        if (!SourceQuery.hasUserSql(selection)) {
+            Known known = look("describing table " + selection.name(), () -> cachedOrFound(selection));
+            if (known.found().ownStorage().isPresent()) {
+                lastStored = Optional.of(known);
+                return known.table();
+            }
+        }
         return onTable("describing", selection, known -> {
             if (known.found().ownStorage().isEmpty()) {
                 // Fails now on a missing privilege or a row-level policy.
@@ -115,6 +126,13 @@ public final class PostgresSource extends JdbcSession implements Source {
 
     @Override
     public Estimate estimate(SourceTable table, SplitRule rule) {
+        Optional<Known> stored = lastStored.filter(known -> known.table().equals(table) && rule.equals(SplitRule.AUTO));
+        if (stored.isPresent()) {
+            return look(
+                    "sizing table " + table.name(),
+                    () -> cutter.estimate(
+                            stored.get().found(), query(stored.get().found(), table), rule));
+        }
         return onTable(
                 "sizing",
                 table.selection(),
@@ -206,7 +224,13 @@ public final class PostgresSource extends JdbcSession implements Source {
             if (meter.bytesPerSecond().orElse(Long.MAX_VALUE) <= TrickleReader.FASTEST_BYTES_PER_SECOND) {
                 TrickleReader.read(database, query, table, split, sink, meter);
             } else {
-                CopyReader.read(database, "SELECT * FROM " + GivingWay.around(query), table, split, sink, meter);
+                CopyReader.read(
+                        database,
+                        brief(known) ? query : "SELECT * FROM " + GivingWay.around(query),
+                        table,
+                        split,
+                        sink,
+                        meter);
             }
             // After the read, whose locks are still held: a partition can be attached between a check and a query.
             if (!catalog.unchanged(known.found(), selected, split)) {
@@ -214,6 +238,15 @@ public final class PostgresSource extends JdbcSession implements Source {
             }
             return true;
         });
+    }
+
+    /** Such a read is over before it would first look who waits, and planning that look would take longer than it does. */
+    private static boolean brief(Known known) {
+        return !SourceQuery.hasUserSql(known.table().selection())
+                && known.found()
+                        .ownStorage()
+                        .filter(files -> files.bytes() <= BRIEF_BYTES)
+                        .isPresent();
     }
 
     @FunctionalInterface
@@ -234,10 +267,7 @@ public final class PostgresSource extends JdbcSession implements Source {
                         "SELECT pg_catalog.set_config('search_path', concat_ws(', ', ?::text, nullif(current_setting('search_path'), '')), true)",
                         database.quote(database.schema()));
             }
-            Optional<Known> cached =
-                    lastFound.filter(known -> known.table().selection().equals(selection));
-            Known table = cached.isPresent() ? cached.get() : find(selection);
-            lastFound = inSnapshot ? Optional.of(table) : Optional.empty();
+            Known table = cachedOrFound(selection);
             try {
                 return work.run(table);
             } catch (SQLException e) {
@@ -252,6 +282,31 @@ public final class PostgresSource extends JdbcSession implements Source {
                                     + " calls a function that writes, but a source is only read; remove the call from "
                                     + selection.field() + ", spec.mapping or the view.",
                             e);
+                }
+                throw e;
+            }
+        });
+    }
+
+    private Known cachedOrFound(Selection selection) throws SQLException {
+        Optional<Known> cached =
+                lastFound.filter(known -> known.table().selection().equals(selection));
+        Known table = cached.isPresent() ? cached.get() : find(selection);
+        lastFound = inSnapshot ? Optional.of(table) : Optional.empty();
+        return table;
+    }
+
+    /** As {@link #step}, for work that only reads the catalog and so has no lock to free. It saves two round trips. */
+    private <T> T look(String doing, Database.Work<T> work) {
+        if (database.setsUpTransactions()) {
+            return step(doing, work);
+        }
+        return database.call(doing, () -> {
+            try {
+                return work.run();
+            } catch (SQLException e) {
+                if (inSnapshot) {
+                    rollBack();
                 }
                 throw e;
             }
