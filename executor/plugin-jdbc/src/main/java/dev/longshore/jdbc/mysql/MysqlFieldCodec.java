@@ -2,8 +2,12 @@ package dev.longshore.jdbc.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.sql.Connection;
 import java.sql.SQLDataException;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Calendar;
+import java.util.Comparator;
 import org.mariadb.jdbc.client.ColumnDecoder;
 import org.mariadb.jdbc.client.Context;
 import org.mariadb.jdbc.client.ReadableByteBuf;
@@ -26,6 +30,16 @@ public final class MysqlFieldCodec implements Codec<MysqlFieldCodec.Field> {
         String text() {
             return new String(bytes, offset, length, UTF_8);
         }
+    }
+
+    /** The driver asks its codecs in turn for each value, which took a sixth of a read while this one came last. */
+    static synchronized void putFirst(Connection connection) throws SQLException {
+        Codec<?>[] codecs = connection
+                .unwrap(org.mariadb.jdbc.Connection.class)
+                .getContext()
+                .getConf()
+                .codecs();
+        Arrays.sort(codecs, Comparator.comparing(codec -> !(codec instanceof MysqlFieldCodec)));
     }
 
     @Override

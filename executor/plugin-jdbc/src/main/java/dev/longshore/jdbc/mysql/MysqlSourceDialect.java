@@ -37,6 +37,12 @@ final class MysqlSourceDialect extends MysqlDialect implements SourceDialect {
     }
 
     @Override
+    public String start(Database database, Role role) throws SQLException {
+        MysqlFieldCodec.putFirst(database.connection());
+        return super.start(database, role);
+    }
+
+    @Override
     public Optional<TableShape> shape(Database database, String table) throws SQLException {
         List<Column> columns = MysqlTypes.columns(database, table, Role.SOURCE).stream()
                 .map(TargetColumn::column)

@@ -133,7 +133,10 @@ public final class MysqlValues {
         int year = number(field, 0, 4);
         int month = number(field, 5, 7);
         int day = number(field, 8, 10);
-        return year > 0 && month > 0 && day > 0 && day <= Month.of(month).length(Year.isLeap(year));
+        return year > 0
+                && month > 0
+                && day > 0
+                && (day <= 28 || day <= Month.of(month).length(Year.isLeap(year)));
     }
 
     private static void moment(Field field, Kind kind, ValueWriter writer) {

@@ -38,7 +38,13 @@ final class NumericCodec {
             for (int i = 0; i < groups; i++) {
                 unscaled = unscaled * BASE + (i < count ? row.getShort(at + HEADER_BYTES + 2 * i) : 0);
             }
-            unscaled /= TENS[fractionGroups * BASE_DIGITS - scale];
+            // By constants, which is far quicker than by a variable.
+            unscaled = switch (fractionGroups * BASE_DIGITS - scale) {
+                case 0 -> unscaled;
+                case 1 -> unscaled / 10;
+                case 2 -> unscaled / 100;
+                default -> unscaled / 1000;
+            };
             writer.writeDecimal(sign == NEGATIVE ? -unscaled : unscaled, scale);
             return;
         }
@@ -58,15 +64,16 @@ final class NumericCodec {
         int padding = Math.floorMod(-scale, BASE_DIGITS);
         long magnitude = Math.abs(unscaled) * TENS[padding];
         int count = 1;
-        long unit = 1;
-        for (; magnitude / unit >= BASE; unit *= BASE) {
+        for (long rest = magnitude; rest >= BASE; rest /= BASE) {
             count++;
         }
         ByteBuffer buffer =
                 header(out, count, count - 1 - (scale + padding) / BASE_DIGITS, unscaled < 0 ? NEGATIVE : 0, scale);
-        for (; unit > 0; unit /= BASE) {
-            buffer.putShort((short) (magnitude / unit % BASE));
+        int first = buffer.position();
+        for (int at = first + 2 * (count - 1); at >= first; at -= 2, magnitude /= BASE) {
+            buffer.putShort(at, (short) (magnitude % BASE));
         }
+        buffer.position(first + 2 * count);
     }
 
     static void encode(BigDecimal value, CopySink out) {

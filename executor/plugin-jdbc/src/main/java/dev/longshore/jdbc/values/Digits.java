@@ -3,12 +3,19 @@ package dev.longshore.jdbc.values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Spells one number or time after another in ASCII, in a buffer that is used again. */
 public final class Digits {
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
+
+    private static final byte[] PAIRS = IntStream.range(100, 200)
+            .mapToObj(number -> Integer.toString(number).substring(1))
+            .collect(Collectors.joining())
+            .getBytes(UTF_8);
 
     private final byte[] bytes = new byte[48];
     private int length;
@@ -35,18 +42,26 @@ public final class Digits {
         return this;
     }
 
-    /** The value's digits without its sign, after enough zeros to fill the width. */
+    /** The value's digits without its sign, after enough zeros to fill the width. Divisions were a quarter of a row's cost. */
     public Digits padded(long value, int width) {
-        int count = 1;
-        for (long rest = value / 10; rest != 0; rest /= 10) {
+        // Negative, since the least long has no positive.
+        long rest = value > 0 ? -value : value;
+        int count = width;
+        while (count < POWERS_OF_TEN.length && rest <= -POWERS_OF_TEN[count]) {
             count++;
         }
-        int start = length;
-        length += Math.max(count, width);
-        long rest = value;
-        for (int at = length - 1; at >= start; at--, rest /= 10) {
-            bytes[at] = (byte) ('0' + Math.abs(rest % 10));
+        int at = length + count;
+        for (; at - length >= 2; at -= 2) {
+            long next = rest / 100;
+            int pair = 2 * (int) (next * 100 - rest);
+            bytes[at - 2] = PAIRS[pair];
+            bytes[at - 1] = PAIRS[pair + 1];
+            rest = next;
         }
+        if (at > length) {
+            bytes[length] = (byte) ('0' - rest);
+        }
+        length += count;
         return this;
     }
 
@@ -55,9 +70,14 @@ public final class Digits {
         if (unscaled < 0) {
             character('-');
         }
-        return scale == 0
-                ? padded(unscaled, 1)
-                : padded(unscaled / tenToThe(scale), 1).character('.').padded(unscaled % tenToThe(scale), scale);
+        padded(unscaled, scale + 1);
+        if (scale > 0) {
+            for (int at = length; at > length - scale; at--) {
+                bytes[at] = bytes[at - 1];
+            }
+            bytes[length++ - scale] = '.';
+        }
+        return this;
     }
 
     /** Hours, however many, then minutes, seconds and as many decimal places as it takes. */
