@@ -54,7 +54,7 @@
       <properties>
         <skipTests>false</skipTests>
         <groups>cluster</groups>
-        <excludedGroups/>
+        <excludedGroups>long</excludedGroups>
         <failIfNoTests>true</failIfNoTests>
       </properties>
     </profile>

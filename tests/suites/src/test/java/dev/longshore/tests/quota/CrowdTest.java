@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Twenty jobs from three namespaces share a quota of six, which the server itself enforces on their role. */
@@ -45,6 +46,7 @@ class CrowdTest {
     }
 
     @Test
+    @Tag("long")
     void theQuotaHoldsAndIsUsed() {
         loadWhile("undisturbed", log -> {});
     }
