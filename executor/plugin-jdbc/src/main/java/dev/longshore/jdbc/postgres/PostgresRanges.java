@@ -38,10 +38,10 @@ final class PostgresRanges implements RangeDialect {
         return value + "::text";
     }
 
-    /** COPY takes no parameters. A constant without a type takes the column's, and E'' reads alike under any setting. */
+    /** COPY takes no parameters. A constant without a type takes the column's. */
     @Override
     public String literal(Column column, String text) {
-        return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+        return database.literal(text);
     }
 
     @Override
